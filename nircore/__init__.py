@@ -1,0 +1,27 @@
+"""Classify NIR, mid-IR and hyperspectral spectra.
+
+The public names load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from nircore.version import __version__
+
+_HOMES = {
+    "Dataset": "dataset",
+    "NircoreError": "errors",
+    "Recipe": "recipe",
+    "Validation": "splits",
+    "classifier": "estimators",
+    "load": "model",
+    "read": "readers",
+    "transformer": "estimators",
+}
+__all__ = ["__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nircore' has no attribute {name!r}")
+    return getattr(import_module(f"nircore.{_HOMES[name]}"), name)

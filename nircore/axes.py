@@ -1,0 +1,58 @@
+"""Spectral axes: their units, conversion between them, and resampling."""
+
+import numpy as np
+
+from nircore.arrays import Floats
+from nircore.errors import NircoreError
+
+NANOMETRES = "nm"
+WAVENUMBERS = "cm-1"
+
+
+def symbol(unit: str) -> str:
+    return "cm⁻¹" if unit == WAVENUMBERS else unit
+
+
+def title(unit: str) -> str:
+    """The caption of a figure's spectral axis."""
+    quantity = {NANOMETRES: "Wavelength", WAVENUMBERS: "Wavenumber"}.get(unit, "Axis")
+    return f"{quantity} ({symbol(unit) or 'unit not given'})"
+
+
+def position(value: float, unit: str = "") -> str:
+    """'1,450.5 nm'."""
+    return f"{value:,.6g} {symbol(unit)}".strip()
+
+
+def span(axis: Floats, unit: str) -> str:
+    """'4,000 to 12,500 cm⁻¹'."""
+    return f"{position(axis.min())} to {position(axis.max(), unit)}"
+
+
+def convert(axis: Floats, unit: str, target: str) -> Floats:
+    """The same positions in the target unit, in the same order. An unknown unit is never converted."""
+    if unit == target or not unit or not target:
+        return axis
+    if {unit, target} != {NANOMETRES, WAVENUMBERS} or axis.min() <= 0:
+        raise NircoreError(f"An axis of {span(axis, unit)} cannot be converted to {symbol(target)}.")
+    return 1e7 / axis
+
+
+def resample(spectra: Floats, axis: Floats, target: Floats) -> Floats:
+    """Interpolate (n, len(axis)) spectra linearly onto `target`; past either end the edge value holds."""
+    if np.array_equal(axis, target):
+        return spectra
+    order = np.argsort(axis)
+    place = np.interp(target, axis[order], np.arange(len(axis)))
+    below, above = np.floor(place).astype(int), np.ceil(place).astype(int)
+    low = spectra[:, order[below]]
+    return low + (spectra[:, order[above]] - low) * (place - below)
+
+
+def segments(axis: Floats) -> list[slice]:
+    """The unbroken stretches of an ascending axis. A gap is a step over thrice its smaller neighbour."""
+    steps = np.diff(axis)
+    padded = np.concatenate([[np.inf], steps, [np.inf]])
+    gaps = (steps > 3 * np.minimum(padded[:-2], padded[2:])) & (steps > 3 * np.median(padded))
+    edges = [0, *(np.flatnonzero(gaps) + 1).tolist(), len(axis)]
+    return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]

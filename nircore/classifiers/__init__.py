@@ -1,0 +1,9 @@
+"""The classifiers. A new one is a file in this folder and a line here."""
+
+from nircore.classifiers.base import Classifier
+from nircore.settings import Registry
+
+CLASSIFIERS: Registry[Classifier] = Registry(
+    "classifier",
+    [],
+)

@@ -1,0 +1,134 @@
+"""What a classifier is given, and what it must provide."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from nircore.arrays import Bools, Floats, Ints, State
+from nircore.settings import Method
+from nircore.splits.blocks import blocks, hold_out, k_fold
+
+Report = Callable[[State], None]
+"""Takes one JSON record of progress. `done` is the share of the fit that is finished; a network adds
+`epoch`, `loss`, `accuracy`, and `validation_loss` and `validation_accuracy` where it has such rows."""
+
+
+def ignore(record: State) -> None:
+    """The report that nobody reads."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """Preprocessed training rows, all of them measured: augmented ones come only from `augmented`.
+
+    An inner split is `take` on a mask from `folds` or `hold_out`, so that specimens stay whole and its
+    augmented rows are made from its own side alone. Every class is on each training side.
+    """
+
+    x: Floats  # (n, points), float64, finite; not to be written to
+    y: Ints  # (n,) class codes from 0, each of them present
+    specimens: Ints
+    axis: Floats  # (points,) ascending
+    batches: Ints | None = None
+    seed: int = 0
+    report: Report = ignore
+    augment: Callable[[Ints], tuple[Floats, Ints]] | None = None  # new rows from those at `rows`
+    rows: Ints | None = None  # where these rows stand among those that `augment` knows; None for all
+
+    @property
+    def n_classes(self) -> int:
+        return int(self.y.max()) + 1
+
+    @cached_property
+    def groups(self) -> Ints:
+        """(n,) codes from 0 of the blocks that inner splits keep whole: specimens, or batches."""
+        return blocks(self.y, self.specimens, self.batches)
+
+    def take(self, mask: Bools) -> Self:
+        batches = None if self.batches is None else self.batches[mask]
+        kept = {"x": self.x[mask], "y": self.y[mask], "specimens": self.specimens[mask]}
+        return replace(self, batches=batches, rows=self._rows[mask], **kept)  # type: ignore[arg-type]
+
+    def augmented(self) -> tuple[Floats, Ints]:
+        """The rows and classes to fit on: the measured ones first, then any made from them."""
+        if self.augment is None:
+            return self.x, self.y
+        x, y = self.augment(self._rows)
+        return np.concatenate([self.x, x]), np.concatenate([self.y, y])
+
+    def folds(self, count: int = 5) -> list[Bools]:
+        """The held-out mask of each inner fold. A class's only block is in none; there may be no folds."""
+        return k_fold(self.y, self.groups, count, np.random.default_rng(self.seed))
+
+    def hold_out(self, share: float) -> Bools:
+        return hold_out(self.y, self.groups, share, np.random.default_rng(self.seed))
+
+    @property
+    def _rows(self) -> Ints:
+        return np.arange(len(self.y)) if self.rows is None else self.rows
+
+
+class Fit(NamedTuple):
+    state: State  # all that `scores` needs
+    held_out: Floats  # (n, classes) scores from fits that did not see the row's block; NaN where none
+    details: State
+    """JSON for the pages: `summary` (a sentence on what was chosen), `history` (a network's records by
+    epoch), `surface` (a grid search, as records of its settings and their `score`), and the method's own."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A rough forecast for one fit on one core."""
+
+    seconds: float
+    bytes: float = 0
+
+
+class Classifier(Method):
+    """Settings, and pure functions from them to a fitted state and from that state to scores.
+
+    Import heavy libraries inside the functions: the dashboard loads every declaration at start.
+    """
+
+    keeps_spectra: ClassVar[bool] = False  # whether the state holds training spectra
+    min_classes: ClassVar[int] = 2
+    explanations: ClassVar[tuple[str, ...]] = ()  # what `attribute` offers; the first ranks bands
+
+    @abstractmethod
+    def fit(self, train: Training) -> Fit: ...
+
+    @abstractmethod
+    def scores(self, state: State, x: Floats) -> Floats:
+        """(n, classes), larger for likelier. A row's scores never depend on the other rows."""
+
+    @abstractmethod
+    def cost(self, n: int, points: int, classes: int) -> Cost: ...
+
+    @property
+    def shifts(self) -> bool:
+        """Whether calibration may move the class boundaries so as to treat small classes fairly."""
+        return False
+
+    def attribute(self, state: State, x: Floats, y: Ints, explanation: str) -> Floats:
+        """(n, points) weight of each input for each row's class `y`, by one of `explanations`."""
+        raise NotImplementedError(explanation)
+
+
+def balanced_weights(y: Ints) -> Floats:
+    """(n,) weights of mean 1 that give each class present the same total."""
+    counts = np.bincount(y)
+    return len(y) / (np.count_nonzero(counts) * counts[y])
+
+
+def cross_scores(
+    train: Training, fit_and_score: Callable[[Training, Floats], Floats], folds: int = 5
+) -> Floats:
+    """(n, classes) held-out scores, from `fit_and_score(training side, held-out spectra)` on each fold."""
+    scores = np.full((len(train.y), train.n_classes), np.nan)
+    for test in train.folds(folds):
+        scores[test] = fit_and_score(train.take(~test), train.x[test])
+    return scores

@@ -1,0 +1,1 @@
+"""How rows are divided for validation, always keeping specimens whole."""
