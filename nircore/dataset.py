@@ -84,7 +84,10 @@ class Dataset:
     def take(self, rows: Ints | Bools, done: str = "") -> Self:
         per_row = {key: getattr(self, key) for key in ("spectra", "ids", *_PER_ROW)}
         kept = {key: value[rows] for key, value in per_row.items() if value is not None}
-        return self.changed(done, columns={key: value[rows] for key, value in self.columns.items()}, **kept)
+        part = self.changed(done, columns={key: value[rows] for key, value in self.columns.items()}, **kept)
+        if "_row_digests" in vars(self):  # hashing is the slow part of preparing a fold
+            vars(part)["_row_digests"] = [self._row_digests[row] for row in np.arange(len(self))[rows]]
+        return part
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -107,6 +110,11 @@ class Dataset:
     def specimens(self) -> Ints:
         """(n,) code shared by the scans of one specimen. Identical spectra count as one specimen."""
         return joined(codes(self.groups.tolist()), self.twins)
+
+    @cached_property
+    def batch_codes(self) -> Ints:
+        """(n,) code shared by the rows of one batch. Rows with no batch count as one more batch."""
+        return np.zeros(len(self), dtype=np.intp) if self.batches is None else codes(self.batches.tolist())
 
     @cached_property
     def fingerprint(self) -> str:

@@ -32,11 +32,22 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise NircoreError(_sentence(error, getattr(cls, "name", cls.__name__.lower()))) from None
 
+    @classmethod
+    def from_text(cls, content: bytes, name: str) -> Self:
+        """From the bytes of a JSON file called `name`."""
+        try:
+            return cls.parse(json.loads(content))
+        except ValueError as error:
+            raise NircoreError(f"{name} is not a valid {cls.__name__.lower()} file: {error}") from None
+
     def changed(self, **values: Any) -> Self:
         return self.parse({field: getattr(self, field) for field in type(self).model_fields} | values)
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
+
+    def to_text(self) -> bytes:
+        return self.model_dump_json(indent=2).encode()
 
 
 class Method(Settings):

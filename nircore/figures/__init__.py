@@ -1,0 +1,1 @@
+"""Plotly figures. Nothing here imports Streamlit, so pages and reports share them."""

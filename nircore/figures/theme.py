@@ -1,0 +1,71 @@
+"""What all figures share: colours, layout, the spectral axis, and users' text kept as text."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from nircore import axes
+
+ACCENT = "#1f8a9e"
+WARNING = "#d55e00"
+MUTED = "#8a94a0"
+# Okabe and Ito's colour-blind-safe set, then Paul Tol's, less those that vanish on white or on black.
+PALETTE = (
+    *("#0f7fc4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
+    *("#999933", "#aa4499", "#44aa99", "#cc6677", "#8a94a0", "#7b6fd0"),
+)
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
+SHADES = ((0, "rgba(31,138,158,0.04)"), (1, "rgba(31,138,158,0.95)"))  # reads on light and dark pages
+
+
+def colour(index: int) -> str:
+    """The colour of the class or series at this place in its list."""
+    return PALETTE[index % len(PALETTE)]
+
+
+def symbol(index: int) -> str:
+    """The marker that tells apart classes whose colours repeat."""
+    return SYMBOLS[index // len(PALETTE) % len(SYMBOLS)]
+
+
+def faded(hex_colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(hex_colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def text(value: object, limit: int = 0) -> str:
+    """Users' text for plotly, which reads HTML tags, %{fields} and $TeX$; cut in the middle past `limit`."""
+    words = str(value)
+    if limit and len(words) > limit:
+        words = f"{words[: limit * 2 // 3]}…{words[-(limit // 3) :]}"
+    return html.escape(words, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def texts(values: Iterable[object], limit: int = 0) -> list[str]:
+    return [text(value, limit) for value in values]
+
+
+def figure(traces: Sequence[Any] = (), height: int = 360, **layout: Any) -> go.Figure:
+    """A figure with the common layout. It has no template, so that the page's theme shows through."""
+    common = {
+        "template": "none",
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": {"automargin": True},
+        "yaxis": {"automargin": True},
+    }
+    return go.Figure(list(traces), common).update_layout(**layout)
+
+
+def spectral_axis(unit: str) -> dict[str, Any]:
+    """The layout of an x axis in this unit. Wavenumbers fall from left to right."""
+    return {"title": axes.title(unit), "autorange": "reversed" if unit == axes.WAVENUMBERS else True}
+
+
+def category_axis(names: Sequence[object], title: str = "", limit: int = 22) -> dict[str, Any]:
+    """The layout of an axis on which traces place these names at 0, 1, 2…, even names such as "10"."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": texts(names, limit)}
+    return {"title": title, "showgrid": False, "zeroline": False, **ticks}

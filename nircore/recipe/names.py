@@ -1,0 +1,68 @@
+"""The recipes that have a name: each paper's winning preprocessing, and general ones."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nircore.classifiers import CLASSIFIERS
+from nircore.errors import NircoreError, listing
+from nircore.recipe.recipe import Recipe
+
+
+class Named(NamedTuple):
+    title: str
+    steps: list[Any]
+    classifier: dict[str, Any]
+
+
+def _paper(title: str, steps: list[Any], method: str, **settings: Any) -> Named:
+    return Named(title, steps, {"method": method, **settings})
+
+
+_HONEY = ["autoscale", {"method": "pca", "components": 20}, "autoscale"]
+_DRUG_CNNS = [(2, 21), (3, 21), (4, 21), (2, 3), (3, 3), (4, 3), (5, 3)]
+
+PUBLISHED = {
+    "origin-svm": _paper(
+        "SVM (origin study)", ["snv"], "svm", kernel="rbf", C=30, gamma="scale", balanced=False
+    ),
+    "origin-cnn": _paper("CNN (origin study)", ["snv"], "origin-cnn"),
+    "imaging-svm": _paper("SVM (imaging study)", ["savgol"], "svm"),
+    "imaging-cnn": _paper("CNN (imaging study)", ["savgol"], "imaging-cnn"),
+    "honey-svm": _paper("SVM (honey study)", _HONEY, "svm", kernel="linear"),
+    "honey-lssvm": _paper("LSSVM (honey study)", _HONEY, "lssvm"),
+    **{
+        f"drug-cnn{number}": _paper(
+            f"CNN-{number} (drug study)", ["autoscale"], "drug-cnn", blocks=blocks, kernel=kernel
+        )
+        for number, (blocks, kernel) in enumerate(_DRUG_CNNS, 1)
+    },
+    "drug-svm": _paper("SVM (drug study)", ["autoscale"], "svm", kernel="rbf", C=1, gamma=0.001),
+    "drug-bp": _paper("BP network (drug study)", ["autoscale"], "bp"),
+    "drug-ae": _paper("Autoencoder (drug study)", ["autoscale"], "autoencoder"),
+    "drug-elm": _paper("ELM (drug study)", ["autoscale"], "elm"),
+}
+
+# Every classifier that is not particular to a paper is a recipe under its own name.
+GENERAL = {
+    name: Named(method.title, [] if method.preprocesses else ["snv"], {"method": name})
+    for name, method in CLASSIFIERS.items()
+    if name in ("svm", "lssvm") or all(paper.classifier["method"] != name for paper in PUBLISHED.values())
+}
+NAMED = GENERAL | PUBLISHED
+
+
+def named(name: str) -> Recipe:
+    if name not in NAMED:
+        raise NircoreError(
+            f"There is no recipe called '{name}'. Give a JSON file or one of {listing(NAMED, 50)}."
+        )
+    return Recipe.parse({"steps": NAMED[name].steps, "classifier": NAMED[name].classifier})
+
+
+def resolve(recipe: str | Path | Recipe) -> Recipe:
+    """A recipe from itself, its name or its JSON file."""
+    if isinstance(recipe, Recipe):
+        return recipe
+    if recipe not in NAMED and Path(recipe).is_file():
+        return Recipe.from_text(Path(recipe).read_bytes(), Path(recipe).name)
+    return named(str(recipe).lower())

@@ -1,0 +1,114 @@
+"""A fitted recipe: spectra in, calibrated probabilities out."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints, State, Texts
+from nircore.classifiers import calibration
+from nircore.classifiers.base import Classifier, Fit, Report, Training, balanced_weights, ignore
+from nircore.dataset import Dataset
+from nircore.recipe.recipe import Recipe
+from nircore.steps import Chain, Given
+from nircore.steps.chain import spectral_length
+
+_BLOCK_VALUES = 500_000  # spectra are scored in blocks that stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    recipe: Recipe
+    classes: tuple[str, ...]
+    axis: Floats  # of the spectra that it takes
+    chain: Chain
+    state: State  # the classifier's
+    calibrator: State
+    details: State  # what the classifier tells of its fit; see `Fit`
+    seconds: float
+
+    @classmethod
+    def fit(cls, recipe: Recipe, data: Dataset, seed: int = 0, report: Report = ignore) -> Self:
+        """Fit on every labelled row of `data`."""
+        start = time.perf_counter()
+        data.require_classes(recipe.classifier.min_classes)
+        data = data.take(data.y >= 0) if (data.y < 0).any() else data
+        data.require_complete()
+        length = spectral_length(recipe.steps)
+        head, spectra = Chain.fit(
+            recipe.steps[:length], Given(data.spectra, data.axis, data.y_unit), data.samples
+        )
+        batches = None if data.batches is None else data.batch_codes
+        train = Training(spectra.spectra, data.y, data.specimens, spectra.axis, batches, seed, report)
+        tail, fit = _fit_tail(recipe, train)
+        held_out = _scores_without_selection_bias(recipe, train) if recipe.band_ranker else fit.held_out
+        calibrator = calibration.calibrate(held_out, train.y, train.specimens, recipe.classifier.shifts)
+        chain, seconds = Chain(recipe.steps, head.states + tail.states), time.perf_counter() - start
+        return cls(recipe, data.classes, data.axis, chain, fit.state, calibrator, fit.details, seconds)
+
+    def scores(self, spectra: Floats, samples: Texts | None = None) -> Floats:
+        """(n, classes) uncalibrated scores of spectra on `axis`. `samples` name rows in errors."""
+        names = (
+            np.char.add("Spectrum ", np.arange(1, len(spectra) + 1).astype(str))
+            if samples is None
+            else samples
+        )
+        size = max(_BLOCK_VALUES // spectra.shape[1], 256)
+        parts = [slice(start, start + size) for start in range(0, len(spectra), size)]
+        inputs = (self.chain.apply(spectra[part], names[part]) for part in parts)
+        return np.concatenate(
+            [self.recipe.classifier.scores(self.state, x) for x in inputs], dtype=np.float64
+        )
+
+    def probabilities(self, spectra: Floats, samples: Texts | None = None) -> Floats:
+        return calibration.probabilities(self.calibrator, self.scores(spectra, samples))
+
+    def to_state(self) -> State:
+        plain = {
+            "recipe": self.recipe.to_json(),
+            "chain": list(self.chain.states),
+            "classes": list(self.classes),
+        }
+        return vars(self) | plain
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        recipe = Recipe.parse(state["recipe"])
+        chain = Chain(recipe.steps, tuple(state["chain"]))
+        return cls(**state | {"recipe": recipe, "chain": chain, "classes": tuple(state["classes"])})
+
+
+def _fit_tail(recipe: Recipe, train: Training) -> tuple[Chain, Fit]:
+    """Fit PCA or band selection on the measured spectra, then the classifier."""
+    ranker = recipe.band_ranker
+    rank = ranker and (lambda x, axis: _importance(ranker, replace(train, x=x, axis=axis, report=ignore)))
+    steps = recipe.steps[spectral_length(recipe.steps) :]
+    tail, reduced = Chain.fit(steps, Given(train.x, train.axis, rank=rank or None))
+
+    def augment(rows: Ints) -> tuple[Floats, Ints]:
+        x, y = recipe.augmentation.make(
+            train.x[rows], train.y[rows], np.random.default_rng([train.seed, len(rows)])
+        )
+        return tail.apply(x), y
+
+    augments = bool(recipe.augmentation.methods)
+    ready = replace(
+        train, x=reduced.spectra, axis=reduced.axis, augment=augment if augments else None, rows=None
+    )
+    return tail, recipe.classifier.fit(ready)
+
+
+def _importance(ranker: Classifier, train: Training) -> Floats:
+    """(points,) class-balanced mean of the training rows' normalised absolute attributions."""
+    weights = np.abs(ranker.attribute(ranker.fit(train).state, train.x, train.y, ranker.explanations[0]))
+    return balanced_weights(train.y) @ (weights / weights.max(axis=1, keepdims=True).clip(1e-30))
+
+
+def _scores_without_selection_bias(recipe: Recipe, train: Training) -> Floats:
+    """The classifier's own held-out rows helped to choose the bands, so choose again without some rows."""
+    scores, held = np.full((len(train.y), train.n_classes), np.nan), train.hold_out(0.3)
+    if held.any():
+        tail, fit = _fit_tail(recipe, replace(train.take(~held), report=ignore))
+        scores[held] = recipe.classifier.scores(fit.state, tail.apply(train.x[held]))
+    return scores

@@ -1,0 +1,49 @@
+"""Kennard-Stone and SPXY: choose training specimens that span the data, and test on the rest."""
+
+import numpy as np
+
+from nircore.arrays import Bools, Floats, Ints
+from nircore.splits.blocks import class_counts, held_sizes, keep_classes
+
+
+def group_means(spectra: Floats, groups: Ints) -> Floats:
+    """(groups, points) mean spectrum of each code from 0."""
+    order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
+    return np.add.reduceat(spectra[order], np.cumsum(counts) - counts) / counts[:, None]
+
+
+def distances(x: Floats) -> Floats:
+    """(n, n) Euclidean distances."""
+    centred = x - x.mean(axis=0)
+    squares, table = np.vecdot(centred, centred), centred @ centred.T
+    table *= -2
+    table += squares
+    table += squares[:, None]
+    return np.sqrt(table.clip(0, out=table), out=table)
+
+
+def max_min(table: Floats, y: Ints, quota: Ints) -> Bools:
+    """Start from the farthest pair, then add the point farthest from those chosen, `quota` of each class."""
+    chosen, room = np.zeros(len(y), dtype=bool), quota.copy()
+    gap = np.where(room[y] > 0, np.inf, -np.inf)
+    point = int(np.where(gap > 0, table.max(axis=1), -np.inf).argmax())
+    for _ in range(int(quota.sum())):
+        chosen[point] = True
+        np.minimum(gap, table[point], out=gap)
+        gap[point] = -np.inf
+        room[y[point]] -= 1
+        if not room[y[point]]:
+            gap[y == y[point]] = -np.inf
+        point = int(gap.argmax())
+    return chosen
+
+
+def spanning_test(spectra: Floats, y: Ints, groups: Ints, share: float, use_labels: bool) -> Bools:
+    """(n,) held-out rows: about `share` of each class's groups. SPXY if `use_labels`, else Kennard-Stone."""
+    classes = class_counts(y, groups).argmax(axis=1)
+    table = distances(group_means(spectra, groups))
+    if use_labels:  # d = dx / max dx + dy, with dy 0 within a class and 1 between classes
+        table /= table.max() or 1
+        table += classes[:, None] != classes
+    total = np.bincount(classes)
+    return keep_classes(y, groups, ~max_min(table, classes, total - held_sizes(total, share))[groups])

@@ -1,0 +1,41 @@
+"""Absorbance from transmittance or reflectance."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from nircore import axes
+from nircore.arrays import Floats, State
+from nircore.errors import NircoreError
+from nircore.steps.base import Given, RowError, Step
+
+
+class Absorbance(Step):
+    """Turn transmittance or reflectance into absorbance, log(1/T), which follows concentration."""
+
+    name = "absorbance"
+    title = "Absorbance"
+
+    scale: Literal["automatic", "fraction", "percent"] = Field(
+        "automatic",
+        title="Values are",
+        description="Automatic: percent if the typical spectrum rises past 2.",
+    )
+
+    def fit(self, given: Given) -> State:
+        if given.y_unit == "absorbance":
+            raise NircoreError("These spectra are already absorbance. Remove the Absorbance step.")
+        looks_percent = np.median(given.spectra.max(axis=1)) > 2
+        percent = self.scale == "percent" or (self.scale == "automatic" and looks_percent)
+        return {"full": 100.0 if percent else 1.0, "axis": given.axis, "y_unit": "absorbance"}
+
+    def apply(self, state: State, spectra: Floats) -> Floats:
+        if spectra.min() <= 0:
+            row, band = np.argwhere(spectra <= 0)[0]
+            raise RowError(
+                f"is {spectra[row, band]:g} at {axes.position(state['axis'][band])}, and only values above "
+                "zero have an absorbance. Crop that band away, or exclude the sample.",
+                int(row),
+            )
+        return np.log10(state["full"] / spectra)

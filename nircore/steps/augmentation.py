@@ -1,0 +1,55 @@
+"""How many new training rows to make, and by which methods."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import BeforeValidator, Field, SerializeAsAny
+
+from nircore.arrays import Floats, Ints
+from nircore.dataset import check_size
+from nircore.settings import Registry, Settings
+from nircore.steps.augmenters import Augmenter, Combination, Noise, Offset, Scale, Shift, Slope
+
+AUGMENTERS: Registry[Augmenter] = Registry("augmentation", [Shift, Noise, Combination, Offset, Slope, Scale])
+
+
+class Augmentation(Settings):
+    """Each new row starts as a copy of a measured one and passes through all the methods."""
+
+    methods: tuple[Annotated[SerializeAsAny[Augmenter], BeforeValidator(AUGMENTERS.parse)], ...] = ()
+    copies: int = Field(1, ge=1, le=50, title="Copies", description="New rows for each measured one.")
+    balance: bool = Field(
+        False,
+        title="Fill classes to equal size",
+        description="Instead of copies: top up the smaller classes.",
+    )
+
+    def describe(self) -> str:
+        if not self.methods:
+            return "None"
+        amount = ", classes filled" if self.balance else f" × {self.copies}" if self.copies > 1 else ""
+        return " + ".join(method.describe() for method in self.methods) + amount
+
+    def make(self, x: Floats, y: Ints, rng: np.random.Generator) -> tuple[Floats, Ints]:
+        """The new rows alone, and their classes."""
+        parents = self._parents(y, rng) if self.methods else np.arange(0)
+        check_size(len(parents), x.shape[1], "The augmented training set")
+        made, classes = x[parents], y[parents]
+        # A combination replaces its copy, so it goes first and the other methods act on it.
+        for method in sorted(self.methods, key=lambda method: not isinstance(method, Combination)):
+            made = method.vary(made, classes, x, y, rng)
+        return made, classes
+
+    def growth(self, y: Ints) -> float:
+        """Rows after augmentation for each row before."""
+        if not self.methods:
+            return 1
+        counts = np.bincount(y)
+        return counts.max() * np.count_nonzero(counts) / len(y) if self.balance else 1 + self.copies
+
+    def _parents(self, y: Ints, rng: np.random.Generator) -> Ints:
+        if not self.balance:
+            return np.tile(np.arange(len(y)), self.copies)
+        members = [np.flatnonzero(y == code) for code in np.unique(y)]
+        largest = max(map(len, members))
+        return np.concatenate([np.resize(rng.permutation(rows), largest - len(rows)) for rows in members])

@@ -1,0 +1,51 @@
+"""Band selection by the importance that the recipe's ranker finds in the training rows."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from nircore.arrays import Bools, Floats
+from nircore.errors import NircoreError
+from nircore.steps.base import Given
+from nircore.steps.ranges import KeepsColumns
+
+
+class SelectBands(KeepsColumns):
+    """Keep only the bands that matter most for telling the classes apart."""
+
+    name = "bands"
+    title = "Select bands"
+    citation = "Zhao et al. 2023, doi:10.3969/j.issn.1674-2605.2023.06.006"
+    reduces = True
+
+    count: int = Field(20, ge=1, le=5000, title="Bands", description="How many points to keep.")
+    shape: Literal["windows", "top"] = Field(
+        "windows", title="Shape", description="Unbroken windows around the peaks, or the single best points."
+    )
+    windows: int = Field(3, ge=1, le=50, title="Windows", description="How many peaks get a window.")
+
+    def kept(self, given: Given) -> Bools:
+        if given.rank is None:
+            raise NircoreError("Band selection learns from labels, so it works only inside a recipe.")
+        return self.choose(given.rank(given.spectra, given.axis))
+
+    def choose(self, importance: Floats) -> Bools:
+        """(points,) mask of `count` bands. Each window in turn covers the most importance left."""
+        count = min(self.count, len(importance))
+        chosen = np.zeros(len(importance), dtype=bool)
+        if self.shape == "windows":
+            for part in np.array_split(np.arange(count), min(self.windows, count)):
+                _add_window(chosen, importance, len(part))
+        rest = np.flatnonzero(~chosen)
+        chosen[rest[np.argsort(-importance[rest], kind="stable")[: count - chosen.sum()]]] = True
+        return chosen
+
+
+def _add_window(chosen: Bools, importance: Floats, width: int) -> None:
+    totals = np.lib.stride_tricks.sliding_window_view(np.where(chosen, -np.inf, importance), width).sum(
+        axis=1
+    )
+    start = int(totals.argmax())
+    if np.isfinite(totals[start]):
+        chosen[start : start + width] = True

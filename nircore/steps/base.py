@@ -1,0 +1,58 @@
+"""What a preprocessing step is given, and what it must provide."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from nircore.arrays import Floats, State
+from nircore.errors import NircoreError
+from nircore.settings import Method
+
+
+@dataclass(frozen=True)
+class Given:
+    """The training rows as they reach a step."""
+
+    spectra: Floats  # (n, points); not to be written to
+    axis: Floats  # (points,) ascending
+    y_unit: str = ""
+    rank: Callable[[Floats, Floats], Floats] | None = None  # (spectra, axis) → (points,) importance
+
+
+class Step(Method):
+    """Settings, and pure functions from training rows to a state and from that state to new spectra.
+
+    A step that changes the axis or the y unit puts the new one in its state, as `axis` or `y_unit`.
+    """
+
+    reduces: ClassVar[bool] = False  # whether the output is no longer a spectrum
+    linear: ClassVar[bool] = False  # whether it suits columns that are no spectrum, as PCA scores are
+
+    def fit(self, given: Given) -> State:
+        return {}
+
+    @abstractmethod
+    def apply(self, state: State, spectra: Floats) -> Floats:
+        """(n, points) in, a new array out. A row's output never depends on the other rows."""
+
+
+class RowError(NircoreError):
+    """A fault in one spectrum. The message follows the sample's name, which only the chain knows."""
+
+    def __init__(self, text: str, row: int = 0) -> None:
+        super().__init__(text)
+        self.row = row
+
+
+def divisor(spread: Floats, size: Floats | float = 0.0) -> Floats:
+    """`spread`, with 1 wherever it is only the rounding error of values of this size."""
+    return np.where(spread > 1e-12 * np.abs(size), spread, 1.0)
+
+
+def polynomials(axis: Floats, degree: int) -> Floats:
+    """(points, degree + 1) orthonormal polynomials over the axis."""
+    position = 2 * (axis - axis[0]) / (np.ptp(axis) or 1) - 1
+    return np.linalg.qr(np.polynomial.legendre.legvander(position, degree))[0]

@@ -1,0 +1,51 @@
+"""Principal component analysis."""
+
+import numpy as np
+from pydantic import Field
+
+from nircore.arrays import Floats, State
+from nircore.steps.base import Given, Step
+
+
+class PCA(Step):
+    """Replace each spectrum by its scores on the few patterns that vary most among the training rows."""
+
+    name = "pca"
+    title = "PCA"
+    reduces = True
+    linear = True
+
+    components: int = Field(10, ge=1, le=200, title="Components", description="Fewer if the data hold fewer.")
+
+    def describe(self) -> str:
+        return f"PCA ({self.components})"
+
+    def fit(self, given: Given) -> State:
+        """`loadings` is (points, components); `variances` and `total` are in squared y units."""
+        mean = given.spectra.mean(axis=0)
+        centred, freedom = given.spectra - mean, max(len(given.spectra) - 1, 1)
+        squares, loadings = principal_axes(centred, self.components)
+        return {
+            "mean": mean,
+            "loadings": loadings,
+            "variances": squares / freedom,
+            "total": float(np.vdot(centred, centred) / freedom),
+            "axis": np.arange(1.0, len(squares) + 1),
+        }
+
+    def apply(self, state: State, spectra: Floats) -> Floats:
+        return (spectra - state["mean"]) @ state["loadings"]
+
+
+def principal_axes(centred: Floats, most: int) -> tuple[Floats, Floats]:
+    """Falling sums of squares and their (points, components) directions, each with its peak positive."""
+    from scipy.linalg import eigh
+
+    wide = centred.shape[0] < centred.shape[1]
+    product = centred @ centred.T if wide else centred.T @ centred
+    size = len(product)
+    squares, vectors = eigh(product, subset_by_index=(max(size - most, 0), size - 1), check_finite=False)
+    real = max(int((squares > 1e-13 * squares[-1]).sum()), 1)
+    squares, vectors = squares[::-1][:real].clip(0), vectors[:, ::-1][:, :real]
+    loadings = centred.T @ vectors / np.sqrt(np.where(squares > 0, squares, 1)) if wide else vectors
+    return squares, loadings * np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(real)])

@@ -1,0 +1,63 @@
+"""Corrections for light scatter, which adds an offset to a spectrum and multiplies it."""
+
+import numpy as np
+from pydantic import Field
+
+from nircore.arrays import Floats, State
+from nircore.steps.base import Given, Step, divisor, polynomials
+
+
+class SNV(Step):
+    """Standard normal variate: centre and scale each spectrum, to remove scatter from particle size."""
+
+    name = "snv"
+    title = "SNV"
+    citation = "Barnes, Dhanoa and Lister 1989, Appl. Spectrosc. 43:772"
+
+    def apply(self, state: State, spectra: Floats) -> Floats:
+        mean = spectra.mean(axis=1)
+        centred = spectra - mean[:, None]
+        deviation = np.sqrt(np.vecdot(centred, centred) / max(spectra.shape[1] - 1, 1))
+        centred /= divisor(deviation, mean)[:, None]
+        return centred
+
+
+class ScatterModel(Step):
+    """Fits x = baseline + gain × reference by least squares, and returns (x − baseline) / gain."""
+
+    def regression(self, given: Given, degree: int) -> State:
+        baseline = polynomials(given.axis, degree)
+        terms = np.column_stack([given.spectra.mean(axis=0), baseline])
+        return {"solver": np.linalg.pinv(terms).T, "baseline": baseline.T}
+
+    def apply(self, state: State, spectra: Floats) -> Floats:
+        coefficients = spectra @ state["solver"]
+        gain = coefficients[:, :1]
+        corrected = coefficients[:, 1:] @ state["baseline"]
+        np.subtract(spectra, corrected, out=corrected)
+        corrected /= np.where(np.abs(gain) > 1e-12, gain, 1.0)
+        return corrected
+
+
+class MSC(ScatterModel):
+    """Multiplicative scatter correction: match each spectrum's offset and gain to the mean training one."""
+
+    name = "msc"
+    title = "MSC"
+    citation = "Geladi, MacDougall and Martens 1985, Appl. Spectrosc. 39:491"
+
+    def fit(self, given: Given) -> State:
+        return self.regression(given, 0)
+
+
+class EMSC(ScatterModel):
+    """Extended MSC: also removes a curved baseline."""
+
+    name = "emsc"
+    title = "EMSC"
+    citation = "Afseth and Kohler 2012, Chemom. Intell. Lab. Syst. 117:92"
+
+    degree: int = Field(2, ge=1, le=6, title="Degree", description="Of the baseline polynomial.")
+
+    def fit(self, given: Given) -> State:
+        return self.regression(given, self.degree)
