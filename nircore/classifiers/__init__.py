@@ -2,11 +2,23 @@
 
 from nircore.classifiers.auto import Auto
 from nircore.classifiers.base import Classifier
+from nircore.classifiers.forest import Forest
+from nircore.classifiers.knn import KNN
+from nircore.classifiers.lda import LDA
+from nircore.classifiers.lssvm import LSSVM
+from nircore.classifiers.plsda import PLSDA
+from nircore.classifiers.svm import SVM
 from nircore.settings import Registry
 
 CLASSIFIERS: Registry[Classifier] = Registry(
     "classifier",
     [
         Auto,
+        PLSDA,
+        SVM,
+        LSSVM,
+        LDA,
+        KNN,
+        Forest,
     ],
 )
