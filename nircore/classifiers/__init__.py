@@ -2,10 +2,12 @@
 
 from nircore.classifiers.auto import Auto
 from nircore.classifiers.base import Classifier
+from nircore.classifiers.elm import Elm
 from nircore.classifiers.forest import Forest
 from nircore.classifiers.knn import KNN
 from nircore.classifiers.lda import LDA
 from nircore.classifiers.lssvm import LSSVM
+from nircore.classifiers.networks import Autoencoder, BackPropagation, DrugCnn, ImagingCnn, OriginCnn
 from nircore.classifiers.plsda import PLSDA
 from nircore.classifiers.svm import SVM
 from nircore.settings import Registry
@@ -20,5 +22,11 @@ CLASSIFIERS: Registry[Classifier] = Registry(
         LDA,
         KNN,
         Forest,
+        OriginCnn,
+        ImagingCnn,
+        DrugCnn,
+        BackPropagation,
+        Autoencoder,
+        Elm,
     ],
 )

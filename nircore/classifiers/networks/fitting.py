@@ -1,0 +1,154 @@
+"""From training rows to a fitted network: scaling, pre-training, validation and the history."""
+
+from functools import partial
+from math import isfinite
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from nircore.arrays import Floats, State
+from nircore.classifiers.base import Fit, Training
+from nircore.classifiers.networks import losses
+from nircore.classifiers.networks.base import Network
+from nircore.classifiers.networks.fitted import repeatable, standardised
+from nircore.classifiers.networks.forward import Net, device
+from nircore.classifiers.networks.loop import Loop
+from nircore.classifiers.networks.schedule import Progress
+from nircore.errors import NircoreError, count
+
+_REFERENCE_ROWS = 64  # that set batch norm's statistics
+
+
+def fit(settings: Network, train: Training) -> Fit:
+    with repeatable():
+        return _Fitting(settings, train).run()
+
+
+class _Fitting:
+    def __init__(self, settings: Network, train: Training) -> None:
+        self.settings, self.train, share = settings, train, settings.validation_share
+        self.held = train.hold_out(share) if share else np.zeros(len(train.y), dtype=bool)
+        x, y = train.take(~self.held).augmented()
+        measured = x[: np.count_nonzero(~self.held)]
+        self.scaling = _scaling(measured, settings.centre)
+        self.generator = torch.Generator(device()).manual_seed(train.seed)
+        self.net = Net.start(settings.architecture(x.shape[1], train.n_classes), self.generator)
+        self.x, self.y = self._tensors(x, y)
+        self.held_x, self.held_y = self._tensors(train.x[self.held], train.y[self.held])
+        self.reference = self.x[_evenly(y[: len(measured)], _REFERENCE_ROWS)]
+        self.gamma = losses.FOCUS if settings.loss == "focal" else 0.0
+        self.pretraining = settings.pretraining(x.shape[1])
+        self.all_epochs = settings.epochs + (self.pretraining[1] if self.pretraining else 0)
+        self.finished = 0
+
+    def run(self) -> Fit:
+        details: State = {"pretraining": self._pretrain()} if self.pretraining else {}
+        history, kept = self._learn()
+        held_out = np.full((len(self.held), self.train.n_classes), np.nan)
+        if self.held.any():
+            held_out[self.held] = self._held_scores().cpu().numpy()
+        weights = {name: values.detach().cpu().numpy() for name, values in self.net.weights.items()}
+        state = {"weights": weights, "classes": self.train.n_classes, **self.scaling}
+        details |= {"history": history, "kept_epoch": kept, "summary": self._summary(len(history), kept)}
+        return Fit(state, held_out, details)
+
+    def _pretrain(self) -> list[float]:
+        """Learn to reproduce the spectra, and start the hidden layers from that encoder."""
+        assert self.pretraining
+        architecture, epochs = self.pretraining
+        mirrored = Net.start(architecture, self.generator)
+        loop = Loop(mirrored, self.x, self.x, losses.squared_error, self.settings.batch_size, self.generator)
+        errors = []
+        for error, _ in loop.epochs(Progress("constant", self.settings.learning_rate, 0, epochs, 1)):
+            errors.append(error)
+            self._report({}, error)
+        encoder = list(self.net.weights)[:-2]
+        self.net.weights |= {name: mirrored.weights[name] for name in encoder}
+        return errors
+
+    def _learn(self) -> tuple[list[State], int]:
+        """Train on the labels. Returns the history, and the epoch whose weights are kept."""
+        settings, history, best = self.settings, [], None
+        loss = partial(losses.focal, alpha=self._alpha(self.y), gamma=self.gamma)
+        loop = Loop(self.net, self.x, self.y, loss, settings.batch_size, self.generator)
+        progress = Progress(
+            settings.schedule,
+            settings.learning_rate,
+            settings.patience,
+            settings.epochs,
+            loop.steps_per_epoch,
+        )
+        for epoch, (mean_loss, winners) in enumerate(loop.epochs(progress), 1):
+            record = {
+                "epoch": epoch,
+                "loss": mean_loss,
+                "accuracy": (winners == self.y).double().mean().item(),
+            }
+            if self.held.any():
+                record |= self._validate()
+                if progress.observe(record["validation_loss"]) and settings.patience:
+                    best = epoch, {name: values.detach().clone() for name, values in self.net.weights.items()}
+            history.append(record)
+            self._report(record, mean_loss)
+        if best and progress.exhausted:
+            self.net.weights = best[1]
+            return history, best[0]
+        self._settle()
+        return history, len(history)
+
+    def _validate(self) -> State:
+        self._settle()
+        scores = self._held_scores()
+        loss = losses.focal(scores, self.held_y, self._alpha(self.held_y), self.gamma).mean()
+        right = scores.argmax(dim=1) == self.held_y
+        return {"validation_loss": loss.item(), "validation_accuracy": right.double().mean().item()}
+
+    def _settle(self) -> None:
+        """Measure batch norm's statistics with the present weights and no dropout.
+
+        Running averages lag by tens of steps, which on a small set is most of the training.
+        """
+        if any(block.norm for block in self.net.architecture.blocks):
+            self.net(self.reference, settle=True)
+
+    def _held_scores(self) -> Tensor:
+        return torch.cat([self.net(part) for part in self.held_x.split(_REFERENCE_ROWS)])
+
+    def _alpha(self, y: Tensor) -> Tensor:
+        """(classes,) weights of mean 1 over the rows: inverse frequency if classes weigh equally."""
+        counts = torch.bincount(y, minlength=self.train.n_classes)
+        inverse = len(y) / (counts.count_nonzero() * counts.clamp(min=1))
+        return inverse if self.settings.balanced else torch.ones_like(inverse)
+
+    def _report(self, record: State, loss: float) -> None:
+        self.finished += 1
+        if not all(map(isfinite, [loss, *record.values()])):
+            raise NircoreError(
+                f"Training the {self.settings.title} diverged in epoch {self.finished}. "
+                f"Lower the learning rate from {self.settings.learning_rate:g}."
+            )
+        self.train.report({"done": self.finished / self.all_epochs, **record})
+
+    def _tensors(self, x: Floats, y: np.ndarray) -> tuple[Tensor, Tensor]:
+        return standardised(self.scaling, x), torch.tensor(y, dtype=torch.long, device=device())
+
+    def _summary(self, epochs: int, kept: int) -> str:
+        text = f"{self.net.architecture.parameters:,} weights, trained for {count(epochs, 'epoch')}"
+        if kept < epochs:
+            text += f"; those of epoch {kept}, with the lowest validation loss, were kept"
+        if self.net.architecture != self.settings.layers(self.x.shape[1], self.train.n_classes):
+            text += f". The layers were adapted to spectra of only {count(self.x.shape[1], 'point')}"
+        return f"{text}."
+
+
+def _scaling(x: Floats, centre: bool) -> State:
+    """One scale for all points, so that the input's unit does not matter and its shape is kept."""
+    mean = x.mean(axis=0)
+    offset = mean if centre else np.full_like(mean, mean.mean())
+    return {"mean": mean, "centre": offset, "scale": float(np.sqrt(np.mean((x - offset) ** 2))) or 1.0}
+
+
+def _evenly(y: np.ndarray, most: int) -> np.ndarray:
+    """At most `most` rows, with the classes in their own proportions."""
+    return np.argsort(y, kind="stable")[np.linspace(0, len(y) - 1, min(most, len(y))).astype(int)]

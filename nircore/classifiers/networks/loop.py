@@ -1,0 +1,46 @@
+"""The one training loop."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import ceil
+
+import torch
+from torch import Tensor
+
+from nircore.classifiers.networks.adam import Adam
+from nircore.classifiers.networks.forward import Net
+from nircore.classifiers.networks.schedule import Progress
+
+
+@dataclass
+class Loop:
+    net: Net
+    x: Tensor
+    target: Tensor
+    loss: Callable[[Tensor, Tensor], Tensor]
+    batch_size: int
+    generator: torch.Generator
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return ceil(len(self.x) / self.batch_size)
+
+    def epochs(self, progress: Progress) -> Iterator[tuple[float, Tensor]]:
+        """Train, and after each epoch yield its mean loss and the (n,) largest output of each row."""
+        adam = Adam({name: self.net.weights[name] for name in self.net.architecture.shapes})
+        for _ in range(progress.epochs):
+            losses, winners = torch.zeros_like(self.x[:, 0]), torch.zeros_like(self.x[:, 0], dtype=torch.long)
+            order = torch.randperm(len(self.x), generator=self.generator, device=self.x.device)
+            # Batches are of even size: a last one of a row or two would give a wild step.
+            for rows in order.tensor_split(self.steps_per_epoch):
+                losses[rows], winners[rows] = self._step(rows, adam, progress.rate(adam.steps))
+            yield losses.mean().item(), winners
+            if progress.exhausted:
+                return
+
+    def _step(self, rows: Tensor, adam: Adam, rate: float) -> tuple[Tensor, Tensor]:
+        with torch.enable_grad():
+            output = self.net(self.x[rows], self.generator)
+            losses = self.loss(output, self.target[rows])
+            adam.step(losses.mean(), rate)
+        return losses.detach(), output.argmax(dim=1)
