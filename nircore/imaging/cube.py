@@ -1,0 +1,147 @@
+"""A calibrated cube that stays on disk: its band images, pixel spectra and a sample of its pixels."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from nircore.arrays import Bools, Floats, Ints
+from nircore.axes import position, span
+from nircore.errors import NircoreError, count, listing
+from nircore.imaging.calibration import calibrate
+from nircore.imaging.captures import Capture
+from nircore.imaging.envi import Envi, Stored
+
+Progress: TypeAlias = Callable[[int, int], None]
+
+_SAMPLE_VALUES = 3_000_000
+_SAMPLE_LINES = 64
+
+
+class Piece(NamedTuple):
+    """Some lines of a cube as stored, and which of their pixels cannot be used."""
+
+    stored: Stored  # (lines, bands, columns); NaN marks a missing value
+    saturated: Bools  # (lines, columns)
+    blank: Bools  # (lines, columns): no reading in any band
+
+
+class Cube:
+    """Spectra from here are on `axis`, which ascends and leaves out unusable bands."""
+
+    def __init__(self, capture: Capture) -> None:
+        self.name = capture.name
+        self.file = Envi.open(capture.header)
+        self.calibration = calibrate(self.file, capture)
+        positions, self.axis_unit, assumed = self.file.header.axis()
+        self.bands = self._usable_bands(positions)
+        self.axis = positions[self.bands]
+        self.notes = (*self.calibration.notes, *assumed, *self._detector_notes(positions))
+        self.image = lru_cache(maxsize=8)(self._image)
+        self._ignored = self.file.header.number("data ignore value")
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.file.lines, self.file.columns
+
+    def nearest(self, wavelength: float) -> int:
+        """The index into `axis` of the band at a wavelength."""
+        step = np.ptp(self.axis) / max(len(self.axis) - 1, 1)
+        if not self.axis[0] - step <= wavelength <= self.axis[-1] + step:
+            raise NircoreError(
+                f"{self.name} covers {span(self.axis, self.axis_unit)}, and has no band at "
+                f"{position(wavelength, self.axis_unit)}."
+            )
+        return int(np.abs(self.axis - wavelength).argmin())
+
+    def piece(self, lines: slice) -> Piece:
+        stored = self._marked(self.file.read(lines))
+        stored[:, *self._unused] = 0
+        peak = np.fmax.reduce(stored, axis=1)
+        blank = ~(peak > 0)
+        if blank.any():  # absorbances may all be negative
+            blank &= ~(np.fmin.reduce(stored, axis=1) < 0)
+        return Piece(stored, np.isin(peak, self.calibration.ceilings), blank)
+
+    def pixels(self, stored: Stored, lines: Ints, columns: Ints) -> Floats:
+        """(n, points) calibrated spectra of some pixels of a piece; NaN where there is no measurement."""
+        offset, gain = self._by_column
+        return (stored[lines, :, columns][:, self.bands] - offset[columns]) * gain[columns]
+
+    def spectrum(self, line: int, column: int) -> Floats:
+        stored = self.piece(slice(line, line + 1)).stored
+        return self.pixels(stored, np.array([0]), np.array([column]))[0]
+
+    @cached_property
+    def sample(self) -> Floats:
+        """(lines, columns, points) spectra on an even grid that includes the image's borders."""
+        lines = np.linspace(0, self.file.lines - 1, min(self.file.lines, _SAMPLE_LINES)).astype(int)
+        width = min(self.file.columns, max(2, _SAMPLE_VALUES // (len(lines) * self.file.bands)))
+        columns = np.linspace(0, self.file.columns - 1, width).astype(int)
+        pieces = (self.piece(slice(line, line + 1)) for line in lines.tolist())
+        return np.stack([self.pixels(piece.stored, 0 * columns, columns) for piece in pieces])
+
+    def _image(self, index: int) -> Floats:
+        """(lines, columns) of one band. Gaps take the nearest value, or a dead column would cut objects."""
+        from scipy.ndimage import distance_transform_edt
+
+        offset, gain = (values[:, index] for values in self._by_column)
+        image = ((self._marked(self.file.band(int(self.bands[index]))) - offset) * gain).astype(np.float32)
+        missing = np.isnan(image)
+        if missing.all():
+            return np.zeros_like(image)
+        if missing.any():
+            image = image[tuple(distance_transform_edt(missing, return_distances=False, return_indices=True))]
+        return image
+
+    def _marked(self, stored: Stored) -> Stored:
+        """With NaN in place of infinities and of the header's `data ignore value`."""
+        missing = np.isinf(stored) if stored.dtype.kind == "f" else np.False_
+        if self._ignored is not None:
+            missing = missing | (stored == self._ignored)
+        return np.where(missing, np.float32("nan"), stored) if missing.any() else stored
+
+    @cached_property
+    def _by_column(self) -> tuple[Floats, Floats]:
+        """(columns, points) offset and gain; the gain of a dead element is NaN."""
+        gain = np.where(self.calibration.dead, np.nan, self.calibration.gain)
+        offset = self.calibration.offset
+        return offset[self.bands].T.astype(np.float32, "C"), gain[self.bands].T.astype(np.float32, "C")
+
+    @cached_property
+    def _unused(self) -> tuple[Ints, ...]:
+        """The (band, column) of elements that must not make a pixel look saturated."""
+        return np.nonzero(self.calibration.dead | ~np.isin(np.arange(self.file.bands), self.bands)[:, None])
+
+    def _usable_bands(self, positions: Floats) -> Ints:
+        good = self.file.header.per_band("bbl")
+        usable = np.flatnonzero(~self.calibration.dead.all(axis=1) & (True if good is None else good != 0))
+        if not usable.size:
+            raise NircoreError(
+                f"None of the {self.file.bands:,} bands of {self.name} can be used: they are marked bad, or "
+                "the white reference is saturated. Scan it again with a shorter exposure."
+            )
+        return usable[np.unique(positions[usable], return_index=True)[1]]
+
+    def _detector_notes(self, positions: Floats) -> list[str]:
+        notes = []
+        if (lost := np.delete(positions, self.bands)).size:
+            notes.append(
+                f"{self.name}: left out {count(len(lost), 'band')} marked bad, repeated or unusable on the "
+                f"white reference ({listing(position(value, self.axis_unit) for value in lost)})."
+            )
+        if dead := int(self.calibration.dead[self.bands].sum()):
+            notes.append(
+                f"{self.name}: left out {count(dead, 'detector element')} of {self.calibration.dead.size:,} "
+                "as dead, or saturated on the white reference."
+            )
+        return notes
+
+
+def bridged(spectra: Floats, axis: Floats) -> Floats:
+    """(n, points) spectra with each gap interpolated, in place, from the bands on either side."""
+    gaps = np.isnan(spectra)
+    for row in np.flatnonzero(gaps.any(axis=1) & ~gaps.all(axis=1)):
+        spectra[row, gaps[row]] = np.interp(axis[gaps[row]], axis[~gaps[row]], spectra[row, ~gaps[row]])
+    return spectra

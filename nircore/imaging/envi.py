@@ -1,0 +1,188 @@
+"""ENVI files, read a few lines or one band at a time, whatever their interleave.
+
+Every array here is laid out as a push-broom camera sees it: (lines, bands, columns).
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nircore.arrays import Floats
+from nircore.errors import NircoreError
+from nircore.imaging.header import Header
+
+Stored: TypeAlias = NDArray[Any]
+"""Values in the file's own number type."""
+
+MAX_PIXELS = 50_000_000
+MAX_LINE_VALUES = 16_000_000
+SIMULATED = "simulated by nircore"
+PIECE_VALUES = 8_000_000
+DATA_SUFFIXES = (
+    "",
+    ".raw",
+    ".img",
+    ".dat",
+    ".bil",
+    ".bip",
+    ".bsq",
+    ".bin",
+    ".cube",
+    ".hyspex",
+    ".spe",
+    ".float",
+)
+
+_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
+_UNSUPPORTED = ("file compression", "major frame offsets", "minor frame offsets")
+
+
+@dataclass(frozen=True, eq=False)
+class Envi:
+    header: Header
+    path: Path  # of the data file
+    lines: int
+    bands: int
+    columns: int
+    dtype: np.dtype[Any]
+    interleave: str
+    offset: int
+
+    @classmethod
+    def open(cls, header_path: Path) -> Self:
+        header = Header.read(header_path)
+        _refuse_unsupported(header)
+        lines, bands, columns = (header.whole(key, at_least=1) for key in ("lines", "bands", "samples"))
+        dtype, offset = _dtype(header), header.whole("header offset", 0)
+        path = _data_file(header_path, offset + lines * bands * columns * dtype.itemsize)
+        file = cls(header, path, lines, bands, columns, dtype, _interleave(header), offset)
+        file._check_size()
+        return file
+
+    @property
+    def shape(self) -> str:
+        return f"{self.lines:,} lines × {self.columns:,} columns × {self.bands:,} bands"
+
+    @property
+    def simulated(self) -> bool:
+        return self.header.text("description") == SIMULATED
+
+    def pieces(self, multiple: int = 1) -> Iterator[slice]:
+        """Runs of lines that fit easily in memory, each but the last a `multiple` of lines long."""
+        step = max(1, PIECE_VALUES // (self.bands * self.columns * multiple)) * multiple
+        return (slice(start, min(start + step, self.lines)) for start in range(0, self.lines, step))
+
+    def read(self, lines: slice) -> Stored:
+        """(lines, bands, columns)."""
+        n, first = lines.stop - lines.start, lines.start * self.columns
+        if self.interleave == "bsq":
+            starts = range(first, self.bands * self.lines * self.columns, self.lines * self.columns)
+            return self._runs(starts, (n, self.columns)).transpose(1, 0, 2)
+        if self.interleave == "bip":
+            return self._runs([first * self.bands], (n, self.columns, self.bands))[0].transpose(0, 2, 1)
+        return self._runs([first * self.bands], (n, self.bands, self.columns))[0]
+
+    def band(self, band: int) -> Stored:
+        """(lines, columns)."""
+        if self.interleave == "bsq":
+            return self._runs([band * self.lines * self.columns], (self.lines, self.columns))[0]
+        if self.interleave == "bip":
+            return np.concatenate([self.read(lines)[:, band].copy() for lines in self.pieces()])
+        line = self.bands * self.columns
+        return self._runs(range(band * self.columns, self.lines * line, line), (self.columns,))
+
+    def spread_lines(self, at_most: int) -> Iterator[Stored]:
+        """Single lines, (1, bands, columns), evenly spaced from the first to the last."""
+        for line in np.linspace(0, self.lines - 1, min(at_most, self.lines)).astype(int).tolist():
+            yield self.read(slice(line, line + 1))
+
+    def mean_line(self) -> Floats:
+        """(bands, columns) mean over all lines."""
+        return (
+            np.asarray(sum(self.read(lines).sum(axis=0, dtype=float) for lines in self.pieces())) / self.lines
+        )
+
+    def _runs(self, starts: range | list[int], shape: tuple[int, ...]) -> Stored:
+        """(len(starts), *shape): the values that follow each start."""
+        values = np.empty((len(starts), *shape), self.dtype)
+        with self.path.open("rb") as file:
+            for run, start in zip(values, starts, strict=True):
+                file.seek(self.offset + start * self.dtype.itemsize)
+                if file.readinto(run.view(np.uint8).data) != run.nbytes:
+                    raise NircoreError(f"{self.path.name} was cut short while in use. Open it again.")
+        return values if self.dtype.isnative else values.byteswap(True).view(self.dtype.newbyteorder("="))
+
+    def _check_size(self) -> None:
+        line = self.bands * self.columns * self.dtype.itemsize
+        expected, actual = self.offset + self.lines * line, self.path.stat().st_size
+        # Some cameras add a short trailer. A whole line too many means a wrong shape or number type.
+        if not expected <= actual < expected + line:
+            advice = "Copy the file again" if actual < expected else "Check the header's sizes and data type"
+            raise NircoreError(
+                f"{self.path.name} has {actual:,} bytes, but {self.header.name} describes {expected:,} "
+                f"({self.shape}, {self.dtype.itemsize} bytes each). {advice}, or export the cube again."
+            )
+        if self.lines * self.columns > MAX_PIXELS or self.bands * self.columns > MAX_LINE_VALUES:
+            raise NircoreError(
+                f"{self.header.name} has {self.shape}, past the limit of {MAX_PIXELS:,} pixels and "
+                f"{MAX_LINE_VALUES:,} values a line. Split the cube."
+            )
+
+
+def write_simulated(header_path: Path, pieces: Iterable[Stored], wavelengths: Floats) -> None:
+    """Write (lines, bands, columns) pieces of counts as a BIL cube that says it is simulated."""
+    lines = columns = 0
+    with header_path.with_suffix(".raw").open("wb") as file:
+        for piece in pieces:
+            file.write(np.ascontiguousarray(piece, "<u2").data)
+            lines, columns = lines + len(piece), piece.shape[2]
+    header_path.write_text(
+        f"ENVI\ndescription = {{{SIMULATED}}}\n"
+        f"samples = {columns}\nlines = {lines}\nbands = {len(wavelengths)}\nheader offset = 0\n"
+        "data type = 12\ninterleave = bil\nbyte order = 0\nwavelength units = nm\n"
+        f"wavelength = {{{', '.join(f'{value:.2f}' for value in wavelengths)}}}\n",
+        encoding="utf-8",
+    )
+
+
+def _data_file(header_path: Path, size: int) -> Path:
+    """The file named like the header. Of several, the one nearest the right size."""
+    names = {(header_path.stem + suffix).casefold() for suffix in DATA_SUFFIXES}
+    found = [
+        path for path in header_path.parent.iterdir() if path.name.casefold() in names and path.is_file()
+    ]
+    if not found:
+        raise NircoreError(
+            f"{header_path.name} is only a header: its data file, such as {header_path.stem}.raw, .img or "
+            ".dat, is missing. Keep the two together."
+        )
+    return min(found, key=lambda path: (abs(path.stat().st_size - size), path.name))
+
+
+def _dtype(header: Header) -> np.dtype[Any]:
+    code, order = header.whole("data type"), header.whole("byte order", 0)
+    if code not in _TYPES:
+        raise NircoreError(f"{header.name} has data type {code}. Export it as integers or real numbers.")
+    if order > 1:
+        raise NircoreError(f"{header.name} says 'byte order = {order}', but it must be 0 or 1.")
+    return np.dtype("<>"[order] + _TYPES[code])
+
+
+def _interleave(header: Header) -> str:
+    interleave = header.required("interleave")
+    if interleave[:3] not in ("bil", "bip", "bsq"):
+        raise NircoreError(f"{header.name} says 'interleave = {interleave[:40]}', not bil, bip or bsq.")
+    return interleave[:3]
+
+
+def _refuse_unsupported(header: Header) -> None:
+    for key in _UNSUPPORTED:
+        if re.search("[1-9]", header.text(key)):
+            raise NircoreError(f"{header.name} uses '{key}'. Export the cube again without it.")
+    if "library" in header.text("file type"):
+        raise NircoreError(f"{header.name} is a spectral library, not an image. Export it as a table.")

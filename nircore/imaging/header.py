@@ -1,0 +1,109 @@
+"""The text header of an ENVI file: its fields, and the spectral axis that they describe."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from nircore.arrays import Floats
+from nircore.axes import NANOMETRES, WAVENUMBERS, span
+from nircore.errors import NircoreError
+
+MAX_BYTES = 16 * 2**20
+
+_FIELD = re.compile(r"^([^=;{}\n]+)=[ \t]*(?:\s*\{([^{}]*)\}|(.*))", re.MULTILINE)
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+# What names a unit, the unit that it is kept in, and the factor to that unit.
+_UNITS = (
+    (r"wavenumber|cm\^?-1|cm⁻¹|1/cm|波数", WAVENUMBERS, 1),
+    (r"nanomet|(?<![a-z])nm\b|纳米", NANOMETRES, 1),
+    (r"micromet|micron|(?<![a-z])[uµμ]m\b|微米", NANOMETRES, 1000),
+)
+_CAMERA_RANGE_NM = (200, 2700)
+
+
+@dataclass(frozen=True)
+class Header:
+    name: str
+    fields: dict[str, str]  # keys in lower case; a list without its braces
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            return cls.parse(file.read(MAX_BYTES).decode("utf-8-sig", errors="replace"), path.name)
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> Self:
+        lines = (line.strip() for line in text.splitlines())
+        found = _FIELD.findall("\n".join(line for line in lines if line and not line.startswith(";")))
+        fields = {
+            " ".join(key.lower().replace("_", " ").split()): (listed or plain).strip()
+            for key, listed, plain in found
+        }
+        if not fields.keys() & {"samples", "lines", "bands"}:
+            raise NircoreError(f"{name} is not an ENVI header: it gives no samples, lines or bands.")
+        return cls(name, fields)
+
+    def text(self, key: str) -> str:
+        return self.fields.get(key, "").lower()
+
+    def required(self, key: str) -> str:
+        if not self.text(key):
+            raise NircoreError(f"{self.name} does not give '{key}'. Add the line '{key} = ...' to it.")
+        return self.text(key)
+
+    def whole(self, key: str, default: int | None = None, at_least: int = 0) -> int:
+        if default is not None and not self.text(key):
+            return default
+        value = self.required(key)
+        digits = re.fullmatch(r"([0-9]{1,15})(?:\.0*)?\s*(?:;.*)?", value)
+        if not digits or int(digits[1]) < at_least:
+            raise NircoreError(
+                f"{self.name} says '{key} = {value[:40]}', but needs a whole number of {at_least} or more."
+            )
+        return int(digits[1])
+
+    def number(self, key: str) -> float | None:
+        found = re.match(_NUMBER, self.text(key).replace(",", "."))
+        return float(found[0]) if found else None
+
+    def per_band(self, key: str) -> Floats | None:
+        """(bands,) values of a list, or None where the header has no such list."""
+        text, bands = self.text(key), self.whole("bands")
+        if not text:
+            return None
+        values = re.findall(_NUMBER, text)
+        if len(values) > bands and "." not in text:  # decimal commas: {900,5, 903,9}
+            values = re.findall(_NUMBER, re.sub(r"(?<![\d,])(\d+),(\d+)(?![\d]|,\d)", r"\1.\2", text))
+        if len(values) != bands or not np.isfinite(numbers := np.array(values, dtype=float)).all():
+            raise NircoreError(
+                f"{self.name} lists {len(values):,} values for '{key}', but has {bands:,} bands. "
+                "Correct the header, or export the cube again."
+            )
+        return numbers
+
+    def axis(self) -> tuple[Floats, str, list[str]]:
+        """The (bands,) positions in the file's order, their unit, and what was assumed."""
+        values = self._positions()
+        if values is None:
+            note = f"{self.name} lists no wavelengths, so its bands are numbered from 1."
+            return np.arange(1.0, self.whole("bands") + 1), "", [note]
+        for key in ("wavelength units", "z plot titles", "band names"):
+            for pattern, unit, factor in _UNITS:
+                if re.search(pattern, self.text(key)):
+                    return np.round(values * factor, 8), unit, []
+        if _CAMERA_RANGE_NM[0] <= values.min() and values.max() <= _CAMERA_RANGE_NM[1]:
+            return values, NANOMETRES, [f"{self.name} gives no unit for {span(values, '')}: taken as nm."]
+        return values, "", [f"{self.name} gives no unit for its axis of {span(values, '')}."]
+
+    def _positions(self) -> Floats | None:
+        for key in ("wavelength", "wavelengths", "wavenumber"):
+            if self.text(key):
+                return self.per_band(key)
+        # GDAL writes the wavelengths as band names: {900.5 Nanometers, ...}
+        named = re.findall(
+            r"(?<![\d.])(\d+(?:\.\d+)?) *(?:nanomet|nm\b|micromet|um\b)", self.text("band names")
+        )
+        return np.array(named, dtype=float) if len(named) == self.whole("bands") else None

@@ -1,0 +1,202 @@
+"""Finding the objects in one band of a cube."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from nircore.arrays import Bools, Floats, Ints
+from nircore.axes import position
+from nircore.errors import NircoreError, count
+from nircore.imaging import splitting
+from nircore.imaging.cube import Cube
+from nircore.imaging.suggestions import best_band, border, spread
+from nircore.settings import Settings
+
+MAX_OBJECTS = 50_000
+_SPECK = 5  # pixels
+_AROUND = np.ones((3, 3), dtype=bool)
+
+
+class Segmentation(Settings):
+    """How objects are found. What is left as None is chosen from the image."""
+
+    band: float | None = Field(None, title="Band", description="The wavelength whose image is thresholded.")
+    threshold: float | None = Field(
+        None, title="Threshold", description="The value that parts objects from the background."
+    )
+    background: Literal["dark", "bright"] | None = Field(
+        None, title="Background", description="Whether the stage is darker or brighter than the objects."
+    )
+    min_size: int | None = Field(
+        None, ge=1, title="Smallest object", description="Anything with fewer pixels is dust."
+    )
+    trim: int | None = Field(
+        None,
+        ge=0,
+        le=20,
+        title="Trim edges",
+        description="Pixels left out around each object, where its light mixes with the background's.",
+    )
+    split: bool = Field(
+        True, title="Split touching objects", description="Cut a shape in two where it has a clear neck."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Objects:
+    """Objects numbered from 1 in reading order; 0 is the background."""
+
+    labels: Ints  # (lines, columns)
+    cores: Ints  # the same with the edges trimmed: the pixels that are averaged
+    used: Segmentation  # with nothing left to choose
+    specks: int  # how many were under the smallest size
+
+    def __len__(self) -> int:
+        return len(self.areas)
+
+    @cached_property
+    def areas(self) -> Ints:
+        return np.bincount(self.labels.ravel())[1:]
+
+    @cached_property
+    def centres(self) -> Floats:
+        """(n, 2) mean line and column."""
+        where = np.nonzero(self.labels)
+        return np.stack([np.bincount(self.labels[where], along)[1:] / self.areas for along in where], axis=1)
+
+    @cached_property
+    def cut(self) -> Bools:
+        """(n,) whether an object reaches the image's border."""
+        return np.isin(np.arange(1, len(self) + 1), border(self.labels))
+
+
+def segment(cube: Cube, settings: Segmentation | None = None) -> Objects:
+    """Only one band is read, and the cube keeps it, so other settings cost no reading."""
+    from scipy.ndimage import label
+
+    settings = settings or Segmentation()
+    used = chosen(cube, settings)
+    assert used.band is not None and used.threshold is not None
+    image = cube.image(cube.nearest(used.band))
+    mask = image > used.threshold if used.background == "dark" else image < used.threshold
+    if settings.threshold is None and not _distinct(image, mask):
+        raise _nothing_found(cube, image, used, "nothing stands out from the noise")
+    found, n = label(mask, _AROUND)
+    labels, specks = _sized(found, used.min_size or min(_SPECK, mask.size))
+    if labels.max() > MAX_OBJECTS:
+        raise NircoreError(
+            f"{cube.name} has {labels.max():,} objects, past the limit of {MAX_OBJECTS:,}. Raise the smallest "
+            "size, or move the threshold."
+        )
+    labels = splitting.split(labels) if used.split else labels
+    min_size = used.min_size or _dust_size(labels)
+    labels, more = _sized(labels, min_size)
+    if not labels.any():
+        largest = np.bincount(found.ravel())[1:].max(initial=0)
+        cause = (
+            f"the largest of {count(n, 'speck')} has {count(largest, 'pixel')}, and {min_size:,} are needed"
+        )
+        raise _nothing_found(cube, image, used, cause if n else "no pixel passes")
+    trim = int(_soft_edged(image, labels)) if used.trim is None else used.trim
+    return Objects(labels, _trimmed(labels, trim), used.changed(min_size=min_size, trim=trim), specks + more)
+
+
+def chosen(cube: Cube, settings: Segmentation) -> Segmentation:
+    """The settings with the band, the background and the threshold filled in."""
+    from skimage.filters import threshold_otsu
+
+    index = best_band(cube) if settings.band is None else cube.nearest(settings.band)
+    image, threshold, background = cube.image(index), settings.threshold, settings.background
+    if threshold is None or background is None:
+        counts, edges = np.histogram(image.clip(*np.quantile(image, [0.0002, 0.9998])).astype(float), 256)
+        middle = float(threshold_otsu(hist=(counts, edges[1:]))) if counts.max() < image.size else image[0, 0]
+        background = background or ("dark" if np.median(border(image)) <= middle else "bright")
+        side = 1 if background == "dark" else -1
+        threshold = side * _threshold(side * image, side * middle) if threshold is None else threshold
+    return settings.changed(band=float(cube.axis[index]), threshold=float(threshold), background=background)
+
+
+def _threshold(image: Floats, otsu: float) -> float:
+    """Halfway from a dark background to the objects, or lower where that would miss a dim material."""
+    from scipy.ndimage import label, maximum, mean
+
+    rim, bright = border(image), image[image > otsu]
+    rim = rim[rim <= otsu]
+    if not rim.size or not bright.size:
+        return otsu
+    stage, level = float(np.median(rim)), float(np.median(bright))
+    halfway = (stage + level) / 2
+    clear = stage + max(6 * float(spread(rim)), 0.1 * (level - stage))
+    if clear >= halfway:
+        return max(otsu, halfway)
+    found = label(image > clear, _AROUND)[0]
+    inner = _trimmed(_sized(found, _dust_size(found))[0], 1)
+    numbers = np.setdiff1d(np.arange(1, inner.max() + 1), border(inner))
+    # Both the mean and the maximum, or the glow around a bright object would pass for a dim one.
+    levels = np.maximum(mean(image, inner, numbers), stage + 0.5 * (maximum(image, inner, numbers) - stage))
+    dimmest = levels.min(initial=level)
+    return halfway if dimmest > stage + 0.75 * (level - stage) else max(clear, (stage + dimmest) / 2)
+
+
+def _distinct(image: Floats, mask: Bools) -> bool:
+    """Whether the two sides differ by well over the noise between neighbouring pixels."""
+    if mask.all() or not mask.any():
+        return False
+    noise = min(float(spread(np.diff(lines.ravel()))) for lines in (image[:200], image[:, :200].T)) / np.sqrt(
+        2
+    )
+    return bool(abs(image[mask].mean() - image[~mask].mean()) > 2.5 * noise)
+
+
+def _sized(labels: Ints, min_size: int) -> tuple[Ints, int]:
+    """Without the small objects, renumbered by each object's first pixel; and how many were dropped."""
+    numbers, first, sizes = np.unique(labels[labels > 0], return_index=True, return_counts=True)
+    kept = numbers[sizes >= min_size][np.argsort(first[sizes >= min_size])]
+    renumbered = np.zeros(labels.max() + 1, dtype=np.int32)
+    renumbered[kept] = np.arange(1, len(kept) + 1)
+    return renumbered[labels], len(numbers) - len(kept)
+
+
+def _dust_size(labels: Ints) -> int:
+    """A tenth of the typical object, or less of a large one. A tray's rim is not a typical object."""
+    sizes = np.bincount(labels.ravel())
+    whole = np.delete(sizes, np.union1d(border(labels), [0]))
+    sizes = whole if whole.max(initial=0) >= 20 * _SPECK else sizes[1:]
+    typical = np.quantile(sizes, 0.5, weights=sizes, method="inverted_cdf") if sizes.any() else 0
+    return int(max(_SPECK, min(typical / 10, 2 * np.sqrt(typical))))
+
+
+def _eroded(labels: Ints) -> Ints:
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    return np.where(minimum_filter(labels, 3) == maximum_filter(labels, 3), labels, 0)
+
+
+def _trimmed(labels: Ints, pixels: int) -> Ints:
+    """Trimming stops before an object would vanish."""
+    for _ in range(pixels):
+        inner = _eroded(labels)
+        survives = np.bincount(inner.ravel(), minlength=labels.max() + 1) > 0
+        labels = np.where(survives[labels], inner, labels)
+    return labels
+
+
+def _soft_edged(image: Floats, labels: Ints) -> bool:
+    """Whether the outermost pixels of objects lean to the background, as they do through any real lens."""
+    inner = _eroded(labels)
+    edge, within = (labels > 0) & (inner == 0), (inner > 0) & (_eroded(inner) == 0)
+    if not edge.any() or not within.any() or labels.all():
+        return False
+    level = image[within].mean()
+    return bool((level - image[edge].mean()) / (level - image[labels == 0].mean()) > 0.03)
+
+
+def _nothing_found(cube: Cube, image: Floats, used: Segmentation, cause: str) -> NircoreError:
+    return NircoreError(
+        f"No object was found in {cube.name}: at {position(used.band or 0, cube.axis_unit)} the values run from "
+        f"{image.min():.3g} to {image.max():.3g}, and with a threshold of {used.threshold:.3g} on a "
+        f"{used.background} background {cause}. Change the band, the threshold or the smallest size."
+    )
