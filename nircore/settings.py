@@ -11,6 +11,7 @@ from pydantic import (
     SerializerFunctionWrapHandler,
     ValidationError,
     model_serializer,
+    model_validator,
 )
 
 from nircore.errors import NircoreError, listing
@@ -61,6 +62,12 @@ class Method(Settings):
     def _with_name(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
         return {"method": self.name, **serialize(self)}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_name(cls, values: Any) -> Any:
+        named = isinstance(values, dict) and values.get("method") == getattr(cls, "name", "")
+        return {key: value for key, value in values.items() if key != "method"} if named else values
+
     def describe(self) -> str:
         """The title, with the settings that differ from their defaults."""
         fields = type(self).model_fields
@@ -84,8 +91,8 @@ class Registry(dict[str, type[M]], Generic[M]):
 
     def parse(self, value: Any) -> M:
         """A method from itself, its name, or its JSON form {"method": name, setting: value, ...}."""
-        if isinstance(value, Method):
-            value = value.to_json()
+        if type(value) in self.values():
+            return value
         values = dict(value) if isinstance(value, Mapping) else {"method": value}
         name = str(values.pop("method", ""))
         if name not in self:

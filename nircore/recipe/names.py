@@ -22,21 +22,23 @@ _HONEY = ["autoscale", {"method": "pca", "components": 20}, "autoscale"]
 _DRUG_CNNS = [(2, 21), (3, 21), (4, 21), (2, 3), (3, 3), (4, 3), (5, 3)]
 
 PUBLISHED = {
-    "origin-svm": _paper(
-        "SVM (origin study)", ["snv"], "svm", kernel="rbf", C=30, gamma="scale", balanced=False
-    ),
+    "origin-svm": _paper("SVM (origin study)", ["snv"], "svm", C=30, gamma="scale", balanced=False),
     "origin-cnn": _paper("CNN (origin study)", ["snv"], "origin-cnn"),
-    "imaging-svm": _paper("SVM (imaging study)", ["savgol"], "svm"),
+    "imaging-svm": _paper(
+        "SVM (imaging study)", ["savgol"], "svm", kernel=None, grid="wide", folds=10, balanced=False
+    ),
     "imaging-cnn": _paper("CNN (imaging study)", ["savgol"], "imaging-cnn"),
-    "honey-svm": _paper("SVM (honey study)", _HONEY, "svm", kernel="linear"),
-    "honey-lssvm": _paper("LSSVM (honey study)", _HONEY, "lssvm"),
+    "honey-svm": _paper("SVM (honey study)", _HONEY, "svm", kernel="linear", C=1, balanced=False),
+    "honey-lssvm": _paper("LSSVM (honey study)", _HONEY, "lssvm", kernel=None, balanced=False),
     **{
         f"drug-cnn{number}": _paper(
             f"CNN-{number} (drug study)", ["autoscale"], "drug-cnn", blocks=blocks, kernel=kernel
         )
         for number, (blocks, kernel) in enumerate(_DRUG_CNNS, 1)
     },
-    "drug-svm": _paper("SVM (drug study)", ["autoscale"], "svm", kernel="rbf", C=1, gamma=0.001),
+    "drug-svm": _paper(
+        "SVM (drug study)", ["autoscale"], "svm", C=1, gamma=0.001, multiclass="ovr", balanced=False
+    ),
     "drug-bp": _paper("BP network (drug study)", ["autoscale"], "bp"),
     "drug-ae": _paper("Autoencoder (drug study)", ["autoscale"], "autoencoder"),
     "drug-elm": _paper("ELM (drug study)", ["autoscale"], "elm"),

@@ -26,7 +26,7 @@ class Absorbance(Step):
     def fit(self, given: Given) -> State:
         if given.y_unit == "absorbance":
             raise NircoreError("These spectra are already absorbance. Remove the Absorbance step.")
-        looks_percent = np.median(given.spectra.max(axis=1)) > 2
+        looks_percent = "%" in given.y_unit or np.median(given.spectra.max(axis=1)) > 2
         percent = self.scale == "percent" or (self.scale == "automatic" and looks_percent)
         return {"full": 100.0 if percent else 1.0, "axis": given.axis, "y_unit": "absorbance"}
 

@@ -1,0 +1,3 @@
+from nircore.cli import main
+
+main()

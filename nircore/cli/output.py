@@ -1,0 +1,64 @@
+"""Progress on standard error, and results on standard output."""
+
+import json
+import math
+import sys
+import time
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import typer
+
+from nircore.arrays import State
+from nircore.dataset import Dataset
+from nircore.evaluation.tasks import Job
+from nircore.workspace.batch import Status, duration
+from nircore.workspace.running import run_job
+
+
+def run(job: Job, data: Dataset, jobs: int | None = None, scheduler: str | None = None) -> Any:
+    """The job's result. A long job says how far it is every few seconds."""
+    shown = -math.inf
+
+    def watch(status: Status) -> None:
+        nonlocal shown
+        if status.seconds_left > 3 and time.monotonic() - shown > (2 if sys.stderr.isatty() else 20):
+            shown = time.monotonic()
+            typer.echo(
+                f"{status.done:,} of {status.total:,} done, {duration(status.seconds_left)} left", err=True
+            )
+
+    return run_job(job, data, jobs, scheduler, watch)
+
+
+def print_json(value: State) -> None:
+    typer.echo(json.dumps(value, indent=2))
+
+
+def print_table(records: Sequence[State]) -> None:
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    print_rows([columns, *([record.get(column, "") for column in columns] for record in records)])
+
+
+def print_rows(rows: Sequence[Sequence[object]]) -> None:
+    """Aligned columns, in which a Chinese character takes two places."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        typer.echo(
+            "  ".join(
+                cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+            ).rstrip()
+        )
+    typer.echo()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    return f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

@@ -1,0 +1,26 @@
+"""The job of validating one recipe."""
+
+from collections.abc import Mapping
+
+from nircore.arrays import State
+from nircore.dataset import Dataset
+from nircore.evaluation.folds import Fold
+from nircore.evaluation.result import Result
+from nircore.evaluation.tasks import Job, Task
+from nircore.recipe import Recipe
+from nircore.splits import Validation
+
+
+class Evaluation(Job):
+    name = "evaluation"
+    title = "Validation"
+
+    recipe: Recipe
+    validation: Validation = Validation()
+
+    def tasks(self, data: Dataset) -> list[Fold]:
+        data.require_classes()
+        return Fold.each(data, self.recipe, self.validation)
+
+    def collect(self, data: Dataset, done: Mapping[Task, State], failed: Mapping[Task, str]) -> Result:
+        return Result(data, self.recipe, self.validation, [done[fold] for fold in self.tasks(data)])

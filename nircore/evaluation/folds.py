@@ -1,0 +1,66 @@
+"""The unit of validation: fit a recipe on one split's training rows, and predict its test rows."""
+
+import time
+from typing import Self
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints, State
+from nircore.classifiers.base import Cost
+from nircore.dataset import Dataset
+from nircore.evaluation.tasks import Context, Task
+from nircore.recipe import Pipeline, Recipe
+from nircore.splits import Split, Validation
+
+_TRAINING_SAMPLE = 2000  # accuracy on the training rows is measured on at most this many, evenly spread
+
+
+class SplitTask(Task):
+    """Any work on the pipeline of one split."""
+
+    recipe: Recipe
+    validation: Validation
+    index: int
+
+    @classmethod
+    def each(cls, data: Dataset, recipe: Recipe, validation: Validation, **fields: object) -> list[Self]:
+        splits = range(len(validation.plan(data).splits))
+        return [cls(recipe=recipe, validation=validation, index=index, **fields) for index in splits]
+
+    def split(self, data: Dataset) -> Split:
+        return self.validation.plan(data).splits[self.index]
+
+    def pipeline(self, data: Dataset, context: Context) -> Pipeline:
+        split = self.split(data)
+        return context.pipeline(self.recipe, data, split.train, self.validation.seed + split.repeat)
+
+    def cost(self, data: Dataset) -> Cost:
+        return self.recipe.cost(data.y[self.split(data).train], len(data.axis))
+
+
+class Fold(SplitTask):
+    def run(self, data: Dataset, context: Context) -> State:
+        split, pipeline = self.split(data), self.pipeline(data, context)
+        start = time.perf_counter()
+        probabilities = _probabilities(pipeline, data, split.test)
+        predict_seconds = time.perf_counter() - start
+        seen = split.train[:: -(-len(split.train) // _TRAINING_SAMPLE)]
+        return {
+            "rows": split.test,
+            "repeat": split.repeat,
+            "probabilities": probabilities,
+            "training_accuracy": float(
+                np.mean(_probabilities(pipeline, data, seen).argmax(axis=1) == data.y[seen])
+            ),
+            "fit_seconds": pipeline.seconds,
+            "predict_seconds": predict_seconds,
+            "details": pipeline.details,
+        }
+
+
+def _probabilities(pipeline: Pipeline, data: Dataset, rows: Ints) -> Floats:
+    """(rows, data's classes). A class that the pipeline never saw has probability 0."""
+    table = np.zeros((len(rows), len(data.classes)))
+    columns = [data.classes.index(name) for name in pipeline.classes]
+    table[:, columns] = pipeline.probabilities(data.spectra[rows], data.samples[rows])
+    return table

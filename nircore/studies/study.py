@@ -1,0 +1,114 @@
+"""A study: recipes under validations, as plain data. Cells with the same validation share their splits."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, field_validator
+
+from nircore.arrays import State
+from nircore.dataset import Dataset
+from nircore.evaluation.evaluate import Evaluation
+from nircore.evaluation.folds import Fold
+from nircore.evaluation.tasks import Job, Task
+from nircore.recipe import Recipe, named, resolve
+from nircore.settings import Settings
+from nircore.splits import Validation
+from nircore.studies.board import Board, Row
+
+MAX_CELLS = 2000
+_QUICK_EPOCHS = 15
+
+
+class Cell(Settings):
+    name: str
+    recipe: Recipe
+    validation: Validation = Validation()
+    factors: dict[str, str] = Field(default_factory=dict)  # its place in a grid: {"Classifier": "SVM", ...}
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return Evaluation(recipe=self.recipe, validation=self.validation)
+
+
+class Table(Settings):
+    """One of a paper's tables: two factors against each other, among the cells that match `where`."""
+
+    title: str
+    rows: str
+    columns: str
+    where: dict[str, list[str]] = Field(default_factory=dict)
+
+
+class Study(Job):
+    name = "study"
+    title = "Study"
+    partial = True
+
+    heading: str = "Comparison"
+    cells: tuple[Cell, ...] = Field(min_length=1, max_length=MAX_CELLS)
+    tables: tuple[Table, ...] = ()
+
+    @field_validator("cells")
+    @classmethod
+    def _distinct(cls, cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
+        """A recipe stands once under each validation, and no two cells share a name."""
+        unique: dict[tuple[Recipe, Validation], Cell] = {}
+        names: dict[str, int] = {}
+        for cell in cells:
+            if (cell.recipe, cell.validation) not in unique:
+                names[cell.name] = uses = names.get(cell.name, 0) + 1
+                unique[cell.recipe, cell.validation] = (
+                    cell.changed(name=f"{cell.name} ({uses})") if uses > 1 else cell
+                )
+        return tuple(unique.values())
+
+    @classmethod
+    def of(cls, recipes: Iterable[str]) -> Self:
+        """These recipes, by name or JSON file, under cross-validation."""
+        return cls.parse({"cells": [Cell(name=Path(name).stem, recipe=resolve(name)) for name in recipes]})
+
+    def tasks(self, data: Dataset) -> list[Fold]:
+        return [fold for cell in self.cells for fold in cell.evaluation.tasks(data)]
+
+    def collect(self, data: Dataset, done: Mapping[Task, State], failed: Mapping[Task, str]) -> Board:
+        def row(cell: Cell) -> Row:
+            folds = cell.evaluation.tasks(data)
+            result = cell.evaluation.collect(data, done, failed) if all(f in done for f in folds) else None
+            return Row(cell.name, cell.factors, result, next((failed[f] for f in folds if f in failed), ""))
+
+        return Board(tuple(map(row, self.cells)))
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        return self._each(lambda cell: cell.changed(recipe=cell.recipe.with_settings(settings)))
+
+    def with_validation(self, **values: Any) -> Self:
+        return self._each(lambda cell: cell.changed(validation=cell.validation.changed(**values)))
+
+    def with_reference(self) -> Self:
+        """Add Auto under each validation, as the row to beat."""
+        models = {cell.validation: cell for cell in self.cells}
+        rows = []
+        for validation, cell in models.items():
+            share = {key: value for key, value in cell.factors.items() if key == "Training share"}
+            name = " · ".join(["Auto (reference)", *share.values()])
+            rows.append(Cell(name=name, recipe=named("auto"), validation=validation, factors=share))
+        return self.changed(cells=(*self.cells, *rows))
+
+    def quick(self) -> Self:
+        """A rough first look: one repeat, few epochs, and only the first and last training shares."""
+
+        def shortened(cell: Cell) -> Cell:
+            methods = cell.recipe.classifier, cell.recipe.ranker
+            epochs = min(_QUICK_EPOCHS, *(getattr(method, "epochs", _QUICK_EPOCHS) for method in methods))
+            recipe = cell.recipe.with_settings({"epochs": epochs})
+            return cell.changed(recipe=recipe, validation=cell.validation.changed(repeats=1))
+
+        validations = list(dict.fromkeys(cell.validation for cell in self.cells))
+        kept = [
+            shortened(cell) for cell in self.cells if cell.validation in (validations[0], validations[-1])
+        ]
+        return self.changed(heading=f"{self.heading} (quick version)", cells=kept)
+
+    def _each(self, change: Callable[[Cell], Cell]) -> Self:
+        return self.changed(cells=[change(cell) for cell in self.cells])

@@ -1,0 +1,54 @@
+"""A folder of states that can be made again, bounded in size. No failure here ever fails the work."""
+
+import os
+import random
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from nircore import archive
+from nircore.arrays import State
+from nircore.errors import NircoreError
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+    limit: int  # bytes
+
+    def get(self, key: str) -> State | None:
+        """None for an entry that is missing or damaged."""
+        with suppress(OSError, NircoreError):
+            os.utime(self.folder / key)
+            return archive.read(self.folder / key, "cache")
+        return None
+
+    def put(self, key: str, state: State) -> None:
+        with suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with archive.atomic(self.folder / key, durable=False) as file:
+                archive.dump(file, "cache", state)
+                size = file.tell()
+            # Listing the folder is slow, and many processes write: each trims once per 1% written, on average.
+            if random.random() * self.limit < 100 * size:
+                self.trim()
+
+    def trim(self) -> None:
+        """Remove the least recently used entries until the rest fit."""
+        total = 0
+        for path, status in sorted(file_sizes(self.folder), key=lambda entry: -entry[1].st_mtime):
+            if total + status.st_size <= self.limit:
+                total += status.st_size
+            else:
+                with suppress(OSError):
+                    path.unlink()
+
+
+def file_sizes(folder: Path) -> list[tuple[Path, os.stat_result]]:
+    """The files below a folder that other processes may be changing."""
+    found = []
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                found.append((Path(parent, name), Path(parent, name).stat()))
+    return found
