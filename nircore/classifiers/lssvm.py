@@ -8,7 +8,7 @@ from pydantic import Field
 from nircore.arrays import Floats, Ints, State
 from nircore.classifiers.base import Cost, balanced_weights
 from nircore.classifiers.kernels import Kernel, KernelName, spread
-from nircore.classifiers.machines import TUNING_ROWS, Duals, KernelMachine, Path, class_slices
+from nircore.classifiers.machines import TUNING_ROWS, Duals, KernelMachine, Multiclass, Path, class_slices
 
 _R = 10.0 ** np.arange(-1, 9.1, 0.5)
 _DELTA = 2.0 ** np.arange(4, -2, -1)  # × the root mean square distance of the spectra from their centre
@@ -28,6 +28,7 @@ class LSSVM(KernelMachine):
     delta: float | None = Field(
         None, gt=0, title="Width δ", description="The kernel's gamma is 1 / 2δ². Leave empty to tune it."
     )
+    multiclass: Multiclass = "ovr"
     coef0: float = Field(
         1.0, ge=-100, le=100, title="Kernel constant", description="Of the polynomial and sigmoid kernels."
     )
@@ -77,9 +78,9 @@ class LSSVM(KernelMachine):
 
 
 def _shifted_solve(matrix: Floats, shifts: Floats, right: Floats) -> Floats:
-    """(shifts, n, k) solutions of (matrix + shift × I) x = right, or NaN. The symmetric matrix is overwritten.
+    """(shifts, n, k) solutions of (matrix + shift × I) x = right, or NaN. `matrix` is overwritten.
 
-    With matrix = Q T Qᵀ and T tridiagonal, each further shift costs next to nothing. That is the first
+    With the symmetric matrix = Q T Qᵀ and T tridiagonal, each further shift costs next to nothing. That is the first
     third of an eigendecomposition, and all of it that is needed.
     """
     from scipy.linalg import lapack

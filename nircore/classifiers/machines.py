@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from itertools import pairwise
-from typing import ClassVar, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -18,6 +18,11 @@ from nircore.errors import NircoreError
 MAX_ROWS = 25_000  # their kernel matrix takes 5 GB
 TUNING_ROWS = 1_600  # per inner fold, augmented rows included
 _FEWEST_TUNING_ROWS = 200
+
+Multiclass = Annotated[
+    Literal["ovo", "ovr"],
+    Field(title="Several classes", description="ovo: one against one, by vote. ovr: one against all."),
+]
 
 
 class Path(NamedTuple):
@@ -61,9 +66,7 @@ class KernelMachine(Classifier):
 
     kernel: KernelName | None = Field("rbf", title="Kernel", description="Leave empty to try several.")
     degree: int = Field(3, ge=1, le=6, title="Degree", description="Of the polynomial kernel.")
-    multiclass: Literal["ovo", "ovr"] = Field(
-        "ovo", title="Several classes", description="ovo: one against one, by vote. ovr: one against all."
-    )
+    multiclass: Multiclass = "ovo"
     balanced: bool = Field(True, title="Balance classes", description="A small class weighs as a large one.")
     folds: int = Field(5, ge=2, le=20, title="Inner folds", description="Folds of the search for settings.")
 

@@ -58,7 +58,7 @@ class PLSDA(Classifier):
     rule: Literal["mahalanobis", "largest"] = Field(
         "mahalanobis",
         title="Decision rule",
-        description="mahalanobis: the nearest class in the PLS scores. largest: the largest predicted response.",
+        description="mahalanobis: the nearest class in the PLS scores. largest: the largest response.",
     )
     balanced: bool = Field(True, title="Balance classes", description="A small class weighs as a large one.")
 

@@ -29,7 +29,7 @@ class SVM(KernelMachine):
     gamma: Annotated[float, Field(gt=0)] | Literal["scale"] | None = Field(
         None,
         title="Gamma",
-        description="How fast the kernel falls off; scale is 1 / (points × variance). Leave empty to tune it.",
+        description="How fast the kernel falls; scale is 1 / (points × variance). Leave empty to tune it.",
     )
     coef0: float = Field(
         0.0, ge=-100, le=100, title="Kernel constant", description="Of the polynomial and sigmoid kernels."
