@@ -56,14 +56,16 @@ class Architecture:
 
     @cached_property
     def shapes(self) -> dict[str, tuple[int, ...]]:
-        """The shape of each trained array: (out, in, kernel) for a convolution, (in, out) for a dense layer."""
+        """The trained arrays: (out, in, kernel) for a convolution, (in, out) for a dense layer.
+
+        Batch norm subtracts any bias that comes before it, so such a bias is not stored.
+        """
         shapes: dict[str, tuple[int, ...]] = {}
         channels = 1
         for i, block in enumerate(self.blocks):
             shapes[f"conv{i}.weight"] = (block.filters, channels, block.kernel)
-            shapes[f"conv{i}.bias"] = (block.filters,)
-            if block.norm:
-                shapes[f"norm{i}.scale"] = shapes[f"norm{i}.shift"] = (block.filters,)
+            for name in (f"norm{i}.scale", f"norm{i}.shift") if block.norm else (f"conv{i}.bias",):
+                shapes[name] = (block.filters,)
             channels = block.filters
         features = channels if self.global_pool else channels * self.lengths[-1]
         for i, (before, after) in enumerate(pairwise([features, *self.hidden, self.outputs])):
@@ -72,8 +74,9 @@ class Architecture:
 
     @property
     def parameters(self) -> int:
-        """The number of trained values. Keras also counts each batch norm's mean and variance."""
-        return sum(prod(shape) for shape in self.shapes.values())
+        """The number of trainable values as the papers count them, with a bias in every convolution."""
+        cancelled = sum(block.filters for block in self.blocks if block.norm)
+        return sum(prod(shape) for shape in self.shapes.values()) + cancelled
 
     @property
     def activations(self) -> int:

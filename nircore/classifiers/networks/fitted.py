@@ -1,7 +1,6 @@
 """A trained network's scores and gradients, always in float32."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -9,27 +8,20 @@ from torch import Tensor
 
 from nircore.arrays import Floats, Ints, State
 from nircore.classifiers.networks.architecture import Architecture
-from nircore.classifiers.networks.forward import Net, device
+from nircore.classifiers.networks.forward import Net
+from nircore.classifiers.networks.hardware import on_device, repeatable
 
 _ROWS = 16  # every pass has this many rows, so that rounding cannot depend on what else is predicted
 _PATH_STEPS = 16
 
 
-@contextmanager
-def repeatable() -> Iterator[None]:
-    """Keep a GPU from choosing its convolutions by timing, or rounding them to TF32."""
-    with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False), torch.no_grad():
-        yield
-
-
 def standardised(scaling: State, x: Floats) -> Tensor:
-    return torch.from_numpy(((x - scaling["centre"]) / scaling["scale"]).astype(np.float32)).to(device())
+    return on_device((x - scaling["centre"]) / scaling["scale"])
 
 
 class Fitted:
     def __init__(self, architecture: Architecture, state: State) -> None:
-        arrays = {name: np.require(values, np.float32, "W") for name, values in state["weights"].items()}
-        self.net = Net(architecture, {name: torch.from_numpy(a).to(device()) for name, a in arrays.items()})
+        self.net = Net(architecture, {name: on_device(values) for name, values in state["weights"].items()})
         self.state = state
 
     def scores(self, x: Floats) -> Floats:

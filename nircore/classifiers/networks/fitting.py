@@ -1,5 +1,6 @@
 """From training rows to a fitted network: scaling, pre-training, validation and the history."""
 
+from dataclasses import replace
 from functools import partial
 from math import isfinite
 
@@ -11,8 +12,9 @@ from nircore.arrays import Floats, State
 from nircore.classifiers.base import Fit, Training
 from nircore.classifiers.networks import losses
 from nircore.classifiers.networks.base import Network
-from nircore.classifiers.networks.fitted import repeatable, standardised
-from nircore.classifiers.networks.forward import Net, device
+from nircore.classifiers.networks.fitted import standardised
+from nircore.classifiers.networks.forward import Net
+from nircore.classifiers.networks.hardware import device, fastest_dtype, repeatable
 from nircore.classifiers.networks.loop import Loop
 from nircore.classifiers.networks.schedule import Progress
 from nircore.errors import NircoreError, count
@@ -32,8 +34,11 @@ class _Fitting:
         x, y = train.take(~self.held).augmented()
         measured = x[: np.count_nonzero(~self.held)]
         self.scaling = _scaling(measured, settings.centre)
-        self.generator = torch.Generator(device()).manual_seed(train.seed)
-        self.net = Net.start(settings.architecture(x.shape[1], train.n_classes), self.generator)
+        self.rng = np.random.default_rng(train.seed)
+        self.generator = torch.Generator(device()).manual_seed(int(self.rng.integers(2**63)))
+        self.net = Net.start(settings.architecture(x.shape[1], train.n_classes), self.rng)
+        if settings.precision == "auto":
+            self.net = replace(self.net, dtype=fastest_dtype())
         self.x, self.y = self._tensors(x, y)
         self.held_x, self.held_y = self._tensors(train.x[self.held], train.y[self.held])
         self.reference = self.x[_evenly(y[: len(measured)], _REFERENCE_ROWS)]
@@ -57,14 +62,14 @@ class _Fitting:
         """Learn to reproduce the spectra, and start the hidden layers from that encoder."""
         assert self.pretraining
         architecture, epochs = self.pretraining
-        mirrored = Net.start(architecture, self.generator)
+        mirrored = Net.start(architecture, self.rng)
         loop = Loop(mirrored, self.x, self.x, losses.squared_error, self.settings.batch_size, self.generator)
         errors = []
         for error, _ in loop.epochs(Progress("constant", self.settings.learning_rate, 0, epochs, 1)):
             errors.append(error)
             self._report({}, error)
         encoder = list(self.net.weights)[:-2]
-        self.net.weights |= {name: mirrored.weights[name] for name in encoder}
+        self.net.weights.update({name: mirrored.weights[name] for name in encoder})
         return errors
 
     def _learn(self) -> tuple[list[State], int]:
@@ -92,7 +97,7 @@ class _Fitting:
             history.append(record)
             self._report(record, mean_loss)
         if best and progress.exhausted:
-            self.net.weights = best[1]
+            self.net.weights.update(best[1])
             return history, best[0]
         self._settle()
         return history, len(history)
@@ -110,7 +115,7 @@ class _Fitting:
         Running averages lag by tens of steps, which on a small set is most of the training.
         """
         if any(block.norm for block in self.net.architecture.blocks):
-            self.net(self.reference, settle=True)
+            replace(self.net, measuring=True).features(self.reference)
 
     def _held_scores(self) -> Tensor:
         return torch.cat([self.net(part) for part in self.held_x.split(_REFERENCE_ROWS)])

@@ -1,66 +1,106 @@
-"""An architecture's weights and forward pass. Feature maps are (rows, positions, channels)."""
+"""An architecture's weights and its forward pass. Feature maps are (rows, positions, channels)."""
 
 from dataclasses import dataclass
 from math import prod, sqrt
 from typing import Self
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from nircore.arrays import Floats
+from nircore.classifiers.networks import convolution
+from nircore.classifiers.networks.adam import Adam, product_in_slices
 from nircore.classifiers.networks.architecture import Architecture, Block
+from nircore.classifiers.networks.hardware import on_device
 
 
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-@dataclass
+@dataclass(frozen=True)
 class Net:
+    """By default it predicts, in float32. The other fields make it a network in training."""
+
     architecture: Architecture
-    weights: dict[str, Tensor]  # the trained arrays, and each batch norm's mean and variance
+    weights: dict[str, Tensor]  # float32: the trained arrays, and each batch norm's mean and variance
+    dtype: torch.dtype = torch.float32  # of the feature maps and the large products
+    measuring: bool = False  # whether batch norm takes its statistics from the rows given, and keeps them
+    dropping: torch.Generator | None = None  # draws the dropout masks
+    adam: Adam | None = None
 
     @classmethod
-    def start(cls, architecture: Architecture, generator: torch.Generator) -> Self:
-        weights = {}
-        for name, shape in architecture.shapes.items():
-            weights[name] = values = torch.zeros(shape, device=generator.device)
-            if name.endswith("scale"):
-                values.fill_(1)
-            elif name.endswith("weight"):
-                taps = prod(shape[2:])
-                if architecture.xavier:
-                    values.normal_(0, sqrt(2 / (taps * sum(shape[:2]))), generator=generator)
-                else:
-                    bound = 1 / sqrt(taps * shape[len(shape) - 2])
-                    values.uniform_(-bound, bound, generator=generator)
+    def start(cls, architecture: Architecture, rng: np.random.Generator) -> Self:
+        weights = {
+            name: on_device(_first_values(name, shape, architecture.xavier, rng))
+            for name, shape in architecture.shapes.items()
+        }
+        for i, block in enumerate(architecture.blocks):
+            if block.norm:
+                weights[f"norm{i}.mean"] = weights[f"norm{i}.shift"].clone()
+                weights[f"norm{i}.variance"] = weights[f"norm{i}.scale"].clone()
         return cls(architecture, weights)
 
-    def __call__(self, x: Tensor, generator: torch.Generator | None = None, settle: bool = False) -> Tensor:
+    def __call__(self, x: Tensor) -> Tensor:
+        """(rows, outputs) from (rows, points)."""
+        h = self._dense(0, self.features(x))
+        for i in range(len(self.architecture.hidden)):
+            h = self._dense(i + 1, self._dropout(h.relu(), self.architecture.dropout))
+        return h
+
+    def features(self, x: Tensor) -> Tensor:
         h = x[:, :, None]
         for i, block in enumerate(self.architecture.blocks):
-            h = _dropout(self._block(i, block, h, generator is not None or settle), block.dropout, generator)
-        h = h.amax(dim=1) if self.architecture.global_pool else h.flatten(1)
-        for i in range(len(self.architecture.hidden) + 1):
-            if i:
-                h = _dropout(h.relu(), self.architecture.dropout, generator)
-            h = torch.addmm(self.weights[f"dense{i}.bias"], h, self.weights[f"dense{i}.weight"])
-        return h
+            h = self._convolve(i, block, h)
+            h = self._normalise(i, h) if block.norm else h + self.weights[f"conv{i}.bias"].to(h.dtype)
+            h = self._dropout(_rectify_and_pool(block, h), block.dropout)
+        if self.architecture.global_pool:
+            h = convolution.channels_last(F.max_pool2d, h, (1, h.shape[1]))
+        return h.flatten(1)
 
-    def _block(self, i: int, block: Block, h: Tensor, measure: bool) -> Tensor:
-        w = self.weights
+    def _convolve(self, i: int, block: Block, h: Tensor) -> Tensor:
         if block.padded:
             h = F.pad(h, (0, 0, (block.kernel - 1) // 2, block.kernel // 2))
-        h = F.conv1d(h.transpose(1, 2), w[f"conv{i}.weight"], w[f"conv{i}.bias"])
-        if block.norm:
-            if measure:
-                w[f"norm{i}.variance"], w[f"norm{i}.mean"] = torch.var_mean(h.detach(), (0, 2), correction=0)
-            statistics = (None, None) if measure else (w[f"norm{i}.mean"], w[f"norm{i}.variance"])
-            h = F.batch_norm(h, *statistics, w[f"norm{i}.scale"], w[f"norm{i}.shift"], measure)
-        return (F.avg_pool1d if block.average else F.max_pool1d)(h.relu(), block.pool).transpose(1, 2)
+        weight = self.weights[f"conv{i}.weight"].to(h.dtype)
+        # The first layer stays in float32, since bfloat16 would round away small bands on a large background.
+        return convolution.convolve(h, weight).to(self.dtype)
+
+    def _normalise(self, i: int, h: Tensor) -> Tensor:
+        arrays = (self.weights[f"norm{i}.{part}"] for part in ("mean", "variance", "scale", "shift"))
+        return convolution.channels_last(F.batch_norm, h, *arrays, self.measuring, 1.0)
+
+    def _dense(self, i: int, h: Tensor) -> Tensor:
+        name, bias = f"dense{i}.weight", self.weights[f"dense{i}.bias"]
+        if self.adam and name in self.adam.sliced:
+            return self.adam.product(name, h) + bias
+        if self.dtype != torch.float32 and h.dtype == self.dtype and not torch.is_grad_enabled():
+            return product_in_slices(h, self.weights[name]) + bias
+        return torch.addmm(bias, h.float(), self.weights[name])
+
+    def _dropout(self, h: Tensor, rate: float) -> Tensor:
+        if self.dropping is None or not rate:
+            return h
+        # Four 16-bit draws from each 64-bit one: drawing a float for each value costs more than the layer.
+        bits = torch.empty(-(-h.numel() // 4), dtype=torch.int64, device=h.device)
+        draws = bits.random_(-(2**63), None, generator=self.dropping).view(torch.int16)[: h.numel()]
+        kept = (draws >= round(rate * 2**16) - 2**15).view(h.shape).to(h.dtype)
+        return h * kept.mul_(1 / (1 - rate))
 
 
-def _dropout(h: Tensor, rate: float, generator: torch.Generator | None) -> Tensor:
-    if generator is None or not rate:
-        return h
-    return h * (torch.rand(h.shape, generator=generator, device=h.device) >= rate) / (1 - rate)
+def _rectify_and_pool(block: Block, h: Tensor) -> Tensor:
+    if block.pool == 1:
+        return h.relu_()
+    if block.average:
+        return convolution.channels_last(F.avg_pool2d, h.relu_(), (1, block.pool))
+    # ReLU and the maximum commute, and this order leaves ReLU fewer values.
+    return convolution.channels_last(F.max_pool2d, h, (1, block.pool)).relu()
+
+
+def _first_values(name: str, shape: tuple[int, ...], xavier: bool, rng: np.random.Generator) -> Floats:
+    if not name.endswith("weight"):
+        return np.full(shape, name.endswith("scale"), dtype=np.float32)
+    taps, inputs = prod(shape[2:]), shape[len(shape) - 2]
+    if xavier:
+        return rng.standard_normal(shape, dtype=np.float32) * sqrt(2 / (taps * sum(shape[:2])))
+    values = rng.random(shape, dtype=np.float32)
+    values -= 0.5
+    values *= 2 / sqrt(taps * inputs)
+    return values

@@ -1,7 +1,7 @@
 """The one training loop."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import torch
@@ -28,19 +28,20 @@ class Loop:
     def epochs(self, progress: Progress) -> Iterator[tuple[float, Tensor]]:
         """Train, and after each epoch yield its mean loss and the (n,) largest output of each row."""
         adam = Adam({name: self.net.weights[name] for name in self.net.architecture.shapes})
+        learner = replace(self.net, measuring=True, dropping=self.generator, adam=adam)
         for _ in range(progress.epochs):
             losses, winners = torch.zeros_like(self.x[:, 0]), torch.zeros_like(self.x[:, 0], dtype=torch.long)
             order = torch.randperm(len(self.x), generator=self.generator, device=self.x.device)
             # Batches are of even size: a last one of a row or two would give a wild step.
             for rows in order.tensor_split(self.steps_per_epoch):
-                losses[rows], winners[rows] = self._step(rows, adam, progress.rate(adam.steps))
+                losses[rows], winners[rows] = self._step(learner, adam, rows, progress.rate(adam.steps))
             yield losses.mean().item(), winners
             if progress.exhausted:
                 return
 
-    def _step(self, rows: Tensor, adam: Adam, rate: float) -> tuple[Tensor, Tensor]:
+    def _step(self, learner: Net, adam: Adam, rows: Tensor, rate: float) -> tuple[Tensor, Tensor]:
         with torch.enable_grad():
-            output = self.net(self.x[rows], self.generator)
+            output = learner(self.x[rows])
             losses = self.loss(output, self.target[rows])
             adam.step(losses.mean(), rate)
         return losses.detach(), output.argmax(dim=1)
