@@ -12,6 +12,7 @@ from nircore.classifiers.base import Cost, ignore
 from nircore.dataset import Dataset, codes
 from nircore.evaluation.folds import Fold
 from nircore.evaluation.result import Result
+from nircore.evaluation.summary import percent
 from nircore.evaluation.tasks import Context, Job, Task
 from nircore.recipe import Recipe
 from nircore.splits import Validation
@@ -24,6 +25,15 @@ class Permuted(NamedTuple):
     @property
     def p_value(self) -> float:
         return float((1 + (self.shuffled >= self.real - 1e-12).sum()) / (1 + len(self.shuffled)))
+
+    @property
+    def conclusion(self) -> str:
+        verdict = "Luck is an unlikely cause" if self.p_value <= 0.05 else "This could be luck"
+        return (
+            f"{verdict}: the real labels score {percent(self.real)}, and {len(self.shuffled)} shuffles score "
+            f"{percent(self.shuffled.mean())} on average and {percent(self.shuffled.max())} at best "
+            f"(p = {self.p_value:.3g})."
+        )
 
 
 class Shuffle(Task):

@@ -94,6 +94,12 @@ class Result:
         """One class against the rest."""
         return metrics.roc(self.true == code, self.probabilities[:, code])
 
+    def mean_roc(self) -> tuple[Floats, Floats]:
+        """The tested classes' sensitivities, averaged at each false positive rate."""
+        rates = np.linspace(0, 1, 201)
+        sensitivities = np.mean([np.interp(rates, *self.roc(code)) for code in self.tested], axis=0)
+        return np.append(0, rates), np.append(0, sensitivities)
+
     @cached_property
     def auc(self) -> Floats:
         """(data's classes,)."""
@@ -117,6 +123,17 @@ class Result:
     def details(self) -> list[State]:
         """What the classifier told of each fit; see `Fit`."""
         return [fold["details"] for fold in self.folds]
+
+    @property
+    def histories(self) -> list[list[State]]:
+        """Each fit's records by epoch; empty unless the classifier is a network."""
+        return [details["history"] for details in self.details if details.get("history")]
+
+    @cached_property
+    def mistakes(self) -> Ints:
+        """The wrong predictions, the most confident first."""
+        wrong = np.flatnonzero(self.predicted != self.true)
+        return wrong[np.argsort(-self.probabilities[wrong].max(axis=1), kind="stable")]
 
     @property
     def notes(self) -> tuple[str, ...]:

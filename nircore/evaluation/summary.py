@@ -31,9 +31,9 @@ def headline(result: Result) -> str:
     )
 
 
-def grade(result: Result) -> Grade:
-    """How far the result can be trusted, judged by the interval's lower end and by the worst class."""
-    low, sensitivity = result.interval[0], result.confusion.sensitivity
+def grade(result: Result, low: float | None = None) -> Grade:
+    """How far the result can be trusted, judged by the interval's `low` end and by the worst class."""
+    low, sensitivity = result.interval[0] if low is None else low, result.confusion.sensitivity
     worst = int(np.nanargmin(sensitivity))
     weakest = f"{percent(sensitivity[worst])} of '{result.data.classes[worst]}' is recognised"
     if low <= result.chance:

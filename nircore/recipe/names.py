@@ -29,7 +29,9 @@ PUBLISHED = {
     ),
     "imaging-cnn": _paper("CNN (imaging study)", ["savgol"], "imaging-cnn"),
     "honey-svm": _paper("SVM (honey study)", _HONEY, "svm", kernel="linear", C=1, balanced=False),
-    "honey-lssvm": _paper("LSSVM (honey study)", _HONEY, "lssvm", kernel=None, balanced=False),
+    "honey-lssvm": _paper(
+        "LSSVM (honey study)", _HONEY, "lssvm", kernel=None, multiclass="ovo", balanced=False
+    ),
     **{
         f"drug-cnn{number}": _paper(
             f"CNN-{number} (drug study)", ["autoscale"], "drug-cnn", blocks=blocks, kernel=kernel

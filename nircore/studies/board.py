@@ -113,6 +113,18 @@ class Board:
         down, across = ([*dict.fromkeys(key[side] for key in results)] for side in (0, 1))
         return Pivot(down, across, results)
 
+    def series(self, factor: str) -> dict[str, dict[str, Result]]:
+        """For each combination of the other factors, the results by level of this one."""
+        lines: dict[str, dict[str, Result]] = {}
+        for row in self.rows:
+            if row.result and factor in row.factors:
+                others = {
+                    key: level for key, level in row.factors.items() if key in self.factors.keys() - {factor}
+                }
+                name = row_name(others) or row.result.recipe.classifier.title
+                lines.setdefault(name, {})[row.factors[factor]] = row.result
+        return lines
+
     def records(self) -> list[State]:
         """The leaderboard, best first, with failed rows last."""
         finished = [{"Recipe": name, **self._figures(name, result)} for name, result in self.results.items()]
@@ -145,6 +157,15 @@ class Board:
             "Predict (ms)": 1000 * result.predict_seconds,
             **{f"F1 {result.data.classes[code]}": result.confusion.f1[code] for code in result.tested},
         }
+
+
+def row_name(factors: Mapping[str, str]) -> str:
+    def word(factor: str, level: str) -> str:
+        if level == "None":
+            return "Raw" if factor == "Preprocessing" else ""
+        return f"{level} {factor.lower()}" if factor in ("Components", "Bands") else level
+
+    return " · ".join(filter(None, (word(factor, level) for factor, level in factors.items())))
 
 
 def mean_and_sd(shares: Sequence[float]) -> str:

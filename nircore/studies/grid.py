@@ -8,6 +8,7 @@ from typing import Any
 from nircore.errors import NircoreError
 from nircore.recipe import Recipe
 from nircore.splits import Validation
+from nircore.studies.board import row_name
 from nircore.studies.study import MAX_CELLS, Cell
 
 Factors = Mapping[str, Mapping[str, Mapping[str, Any]]]
@@ -82,14 +83,5 @@ def grid(validation: Validation, *parts: Factors) -> list[Cell]:
         fields = {key: value for piece in pieces for key, value in piece.items()}
         fields["steps"] = [step for piece in pieces for step in piece.get("steps", ())]
         own = fields.pop("validation", validation)
-        cells.append(Cell(name=_name(chosen), recipe=Recipe.parse(fields), validation=own, factors=chosen))
+        cells.append(Cell(name=row_name(chosen), recipe=Recipe.parse(fields), validation=own, factors=chosen))
     return cells
-
-
-def _name(chosen: Mapping[str, str]) -> str:
-    def word(factor: str, level: str) -> str:
-        if level == "None":
-            return "Raw" if factor == "Preprocessing" else ""
-        return f"{level} {factor.lower()}" if factor in ("Components", "Bands") else level
-
-    return " · ".join(filter(None, (word(factor, level) for factor, level in chosen.items())))

@@ -14,6 +14,8 @@ from nircore.evaluation.tasks import Job, Task
 from nircore.recipe import Recipe, named, resolve
 from nircore.settings import Settings
 from nircore.splits import Validation
+from nircore.steps import Step
+from nircore.steps.chain import spectral_length
 from nircore.studies.board import Board, Row
 
 MAX_CELLS = 2000
@@ -78,6 +80,12 @@ class Study(Job):
             return Row(cell.name, cell.factors, result, next((failed[f] for f in folds if f in failed), ""))
 
         return Board(tuple(map(row, self.cells)))
+
+    @property
+    def preprocessings(self) -> list[tuple[Step, ...]]:
+        """The distinct chains, as far as they give spectra."""
+        chains = (cell.recipe.steps for cell in self.cells)
+        return list(dict.fromkeys(steps[: spectral_length(steps)] for steps in chains))
 
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
         return self._each(lambda cell: cell.changed(recipe=cell.recipe.with_settings(settings)))

@@ -1,0 +1,177 @@
+"""Figures of one result: confusion matrix, ROC, true against predicted, and how its fits went."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from nircore.arrays import Bools, Floats, Ints, State
+from nircore.evaluation.metrics import ratio
+from nircore.evaluation.result import Result
+from nircore.figures import theme
+
+_MAX_WRITTEN = 25  # classes up to which a matrix has its numbers written in
+_MAX_MARKERS = 3000
+
+
+def matrix(counts: Ints, true: Sequence[str], called: Sequence[str], shares: bool = False) -> go.Figure:
+    """Rows are true classes. Shade always shows the share of the row, so that small classes are seen."""
+    share = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
+    words = np.char.mod("%.0f%%", 100 * share) if shares else counts.astype(str)
+    tips = [
+        [
+            f"{row} called {column}: {n:,} ({s:.1%})"
+            for column, n, s in zip(theme.texts(called), ns, ss, strict=True)
+        ]
+        for row, ns, ss in zip(theme.texts(true), counts, share, strict=True)
+    ]
+    trace = shaded(
+        share, np.where(counts > 0, words, "") if len(true) <= _MAX_WRITTEN else None, tips, (0, 1)
+    )
+    return theme.figure(
+        [trace],
+        int(np.clip(160 + 28 * len(true), 330, 760)),
+        xaxis=theme.category_axis(called, "Predicted class"),
+        yaxis=theme.category_axis(true, "True class") | {"autorange": "reversed"},
+    )
+
+
+def shaded(
+    values: Floats, words: object, tips: object, limits: tuple[float, float] | None = None
+) -> go.Heatmap:
+    """A table of shaded cells with `words` in them."""
+    low, high = limits or (None, None)
+    return go.Heatmap(
+        z=values,
+        text=words,
+        texttemplate=None if words is None else "%{text}",
+        hovertext=tips,
+        hoverinfo="text",
+        colorscale=theme.SHADES,
+        zmin=low,
+        zmax=high,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+
+
+def confusion(result: Result, shares: bool = False) -> go.Figure:
+    names, counts = (
+        np.array(result.data.classes),
+        result.confusion.counts[np.ix_(result.tested, result.shown)],
+    )
+    return matrix(counts, names[result.tested].tolist(), names[result.shown].tolist(), shares)
+
+
+def roc(result: Result) -> go.Figure:
+    curves = [
+        (f"{theme.text(result.data.classes[code], 24)} (AUC {result.auc[code]:.3f})", code, *result.roc(code))
+        for code in result.tested
+    ]
+    return roc_curves(curves)
+
+
+def roc_curves(curves: Sequence[tuple[str, int, Floats, Floats]]) -> go.Figure:
+    """From (escaped name, colour index, false rates, true rates)."""
+    guess = go.Scatter(
+        x=[0, 1], y=[0, 1], mode="lines", name="Guessing", line={"color": theme.MUTED, "dash": "dot"}
+    )
+    traces = [
+        go.Scatter(
+            x=x.astype("f4"), y=y.astype("f4"), mode="lines", name=name, line_color=theme.colour(index)
+        )
+        for name, index, x, y in curves
+    ]
+    return theme.figure(
+        [*traces, guess],
+        400,
+        xaxis={"title": "Other classes let in (1 − specificity)", "tickformat": ".0%"},
+        yaxis={"title": "Own class recognised (sensitivity)", "tickformat": ".0%"},
+        legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"},
+    )
+
+
+def true_against_predicted(result: Result) -> go.Figure:
+    """The first repeat's held-out samples, in order of class."""
+    first = np.flatnonzero(result.repeats == 0)
+    order = first[np.lexsort((result.rows[first], result.true[first]))]
+    place, wrong = np.arange(1, len(order) + 1), result.predicted[order] != result.true[order]
+
+    def markers(name: str, kept: Bools | slice, classes: Ints, **marker: object) -> go.Scatter:
+        shown = np.arange(len(order))[kept]
+        shown = shown[:: len(shown) // _MAX_MARKERS + 1]
+        names = theme.texts(result.data.samples[result.rows[order[shown]]])
+        return go.Scatter(
+            x=place[shown],
+            y=classes[order[shown]],
+            mode="markers",
+            name=name,
+            hovertext=names,
+            hoverinfo="text",
+            marker=marker,
+        )
+
+    traces = [
+        markers("True class", slice(None), result.true, symbol="circle-open", size=10, color=theme.MUTED),
+        markers("Predicted rightly", ~wrong, result.predicted, size=5, color=theme.ACCENT),
+        markers("Predicted wrongly", wrong, result.predicted, symbol="x", size=8, color=theme.WARNING),
+    ]
+    return theme.figure(
+        traces, 400, xaxis={"title": "Held-out sample"}, yaxis=theme.category_axis(result.data.classes)
+    )
+
+
+def training_curves(histories: Mapping[str, Sequence[State]], measure: str) -> go.Figure:
+    """`measure` is "loss" or "accuracy". Solid lines are training rows; dotted ones, rows kept aside."""
+    traces = [
+        go.Scatter(
+            x=[record["epoch"] for record in records],
+            y=[record.get(key) for record in records],
+            mode="lines",
+            name=theme.text(name, 40),
+            legendgroup=str(index),
+            showlegend=dash == "solid",
+            line={"color": theme.colour(index), "dash": dash, "width": 1.6},
+        )
+        for index, (name, records) in enumerate(histories.items())
+        for key, dash in ((measure, "solid"), (f"validation_{measure}", "dot"))
+        if records and key in records[0]
+    ]
+    scale = {"tickformat": ".0%", "range": [0, 1.03]} if measure == "accuracy" else {"rangemode": "tozero"}
+    return theme.figure(traces, 320, xaxis={"title": "Epoch"}, yaxis={"title": measure.capitalize(), **scale})
+
+
+def surface(records: Sequence[State]) -> go.Figure:
+    """A grid search's scores over its last two varied settings, at the best of any others."""
+    keys = dict.fromkeys(key for record in records for key in record if key != "score")
+    varied = [key for key in keys if len({record.get(key) for record in records}) > 1]
+    caption = "Balanced accuracy inside the training rows"
+    if len(varied) == 1:
+        labels, scores = [_setting(r.get(varied[0])) for r in records], [r["score"] for r in records]
+        line = go.Scatter(y=scores, mode="lines+markers", line_color=theme.ACCENT)
+        return theme.figure(
+            [line],
+            340,
+            xaxis=theme.category_axis(labels, varied[0]),
+            yaxis={"title": caption, "tickformat": ".0%"},
+        )
+    down, across = ([k for k in varied if k != "kernel"] if len(varied) > 2 else varied)[-2:]
+    rows, columns = (
+        sorted({r.get(key) for r in records}, key=lambda v: (v is not None, v)) for key in (down, across)
+    )
+    best = np.full((len(rows), len(columns)), np.nan)
+    for record in records:
+        place = rows.index(record.get(down)), columns.index(record.get(across))
+        best[place] = np.fmax(best[place], record["score"])
+    words = np.where(np.isnan(best), "", np.char.mod("%.0f%%", 100 * best))
+    return theme.figure(
+        [shaded(best, words if best.size <= 200 else None, words)],
+        380,
+        xaxis=theme.category_axis([*map(_setting, columns)], across),
+        yaxis=theme.category_axis([*map(_setting, rows)], down),
+    )
+
+
+def _setting(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else "–" if value is None else str(value)

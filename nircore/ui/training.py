@@ -1,0 +1,127 @@
+"""What is chosen on the Train page, and the controls that choose it."""
+
+import streamlit as st
+
+from nircore.evaluation.evaluate import Evaluation
+from nircore.recipe import NAMED, Recipe, named
+from nircore.recipe.recipe import AnyClassifier
+from nircore.settings import Settings
+from nircore.splits import SCHEMES, Validation
+from nircore.ui import chains, forms, jobs, session, text
+from nircore.ui.binding import bound
+from nircore.workspace.runs import Run, history
+
+_SCHEME_SETTINGS = {
+    "cv": ["folds", "repeats", "seed"],
+    "holdout": ["test_share", "repeats", "seed"],
+    "given": ["seed"],
+}
+
+
+class Choice(Settings):
+    """The chain and the augmentation are Explore's, and are kept by the session."""
+
+    name: str = "auto"
+    classifier: AnyClassifier = named("auto").classifier
+    ranker: AnyClassifier | None = None
+    own_steps: bool = True  # whether an empty chain means the named recipe's preprocessing
+    validation: Validation = Validation()
+
+    def evaluation(self) -> Evaluation:
+        steps = session.steps() or (named(self.name).steps if self.own_steps else ())
+        parts = {"steps": steps, "augmentation": session.augmentation(), "classifier": self.classifier}
+        recipe = Recipe.parse(parts)
+        return Evaluation(
+            recipe=recipe.changed(ranker=self.ranker) if recipe.band_ranker else recipe,
+            validation=self.validation,
+        )
+
+
+def choice() -> Choice:
+    return session.recall(f"train-{session.source_key()}", Choice())
+
+
+def adopt(job: Evaluation) -> None:
+    """Set the Train page's controls, and Explore's chain, to exactly this job."""
+    recipe = job.recipe
+    alike = [name for name in NAMED if named(name).classifier.name == recipe.classifier.name]
+    name = next((name for name in alike if named(name).classifier == recipe.classifier), alike[0])
+    own = recipe.steps == named(name).steps
+    session.set_steps(() if own else recipe.steps)
+    session.set_augmentation(recipe.augmentation)
+    _keep(
+        Choice(
+            name=name,
+            classifier=recipe.classifier,
+            ranker=recipe.ranker,
+            own_steps=own,
+            validation=job.validation,
+        )
+    )
+
+
+def earlier_runs() -> list[Run[Evaluation]]:
+    """The Train page's runs on the current dataset, newest first."""
+    return history(session.workspace(), session.dataset(), Evaluation)
+
+
+def chosen_evaluation() -> Run[Evaluation] | None:
+    """The finished run that Train shows, or else its latest; None if there is none on this dataset."""
+    return next(
+        (run for run in [jobs.run_for(choice().evaluation()), *earlier_runs()] if run.succeeded), None
+    )
+
+
+def controls() -> Evaluation:
+    chosen = _classifier(choice())
+    with st.expander("Preprocessing", icon=":material/tune:", key="train-steps"):
+        session.set_steps(chains.preprocessing(session.steps(), "train-chain"))
+        if not session.steps() and (own := named(chosen.name).steps):
+            label = f"Use this classifier's usual {' → '.join(step.describe() for step in own)}"
+            chosen = chosen.changed(own_steps=st.toggle(label, **bound("own-steps", chosen.own_steps)))
+    with st.expander("Augmentation", icon=":material/library_add:", key="train-augmentation"):
+        session.set_augmentation(chains.augmentation(session.augmentation(), "train-augment"))
+    with st.expander("Validation", icon=":material/rule:", key="train-validation"):
+        chosen = chosen.changed(validation=validation_form(chosen.validation, "train"))
+    _keep(chosen)
+    return chosen.evaluation()
+
+
+def validation_form(validation: Validation, key: str) -> Validation:
+    """Settings that the scheme does not use go back to their defaults, so that they never make a new run."""
+    schemes = [
+        name
+        for name in SCHEMES
+        if name != "given" or session.source().split is not None or name == validation.scheme
+    ]
+    scheme = st.selectbox(
+        "Scheme",
+        schemes,
+        format_func=SCHEMES.__getitem__,
+        help="Scans of one specimen always stay on one side. Kennard-Stone and SPXY train on the most varied specimens.",
+        **bound(f"{key}-scheme", validation.scheme),
+    )
+    used = _SCHEME_SETTINGS.get(scheme, ["test_share", "seed"])
+    kept = Validation.parse({"scheme": scheme} | {name: getattr(validation, name) for name in used})
+    return forms.form(kept, f"{key}-{scheme}", only=used)
+
+
+def _classifier(chosen: Choice) -> Choice:
+    name = st.selectbox(
+        "Classifier",
+        list(NAMED),
+        format_func=lambda key: NAMED[key].title,
+        **bound("classifier", chosen.name),
+    )
+    if name != chosen.name:
+        chosen = chosen.changed(name=name, classifier=named(name).classifier, own_steps=True)
+    text.caption(forms.summary(chosen.classifier))
+    with st.expander("Settings", icon=":material/settings:", key="train-settings"):
+        if not forms.fields(chosen.classifier):
+            text.caption("There is nothing to tune.")
+        return chosen.changed(classifier=forms.form(chosen.classifier, f"settings-{name}"))
+
+
+def _keep(chosen: Choice) -> None:
+    if chosen != choice():
+        session.remember(f"train-{session.source_key()}", chosen)

@@ -1,0 +1,35 @@
+"""Train: choose a classifier, validate it, and see how well it does."""
+
+import streamlit as st
+
+from nircore.figures import spectra
+from nircore.ui import jobs, results, session, text, training, widgets
+from nircore.ui.app import guard, link
+
+data = session.dataset()
+side, main = st.columns([1, 3], gap="medium")
+
+with side:
+    run = jobs.run_for(training.controls())
+with main:
+    text.caption(f"{run.job.recipe.describe()} · {run.job.validation.describe()}")
+with side, guard():
+    jobs.start_button(run, "Train")
+
+with main:
+    if result := jobs.follow(run, results.live_curves):
+        results.headline(result)
+        results.tabs(results.views(result), "train-tabs")
+        with st.container(horizontal=True):
+            widgets.download("Recipe", run.job.recipe.to_text, "recipe.json")
+            link("Explain", "See which bands it relies on")
+    elif run.status().state == "new":
+        text.info("Press Train to test these settings on specimens that the classifier has not seen.")
+        widgets.chart(spectra.class_bands(data), "spectra by class")
+
+if others := [other for other in training.earlier_runs() if other.path != run.path]:
+    with side.expander("Earlier runs on these data", icon=":material/history:"):
+        for other in others[:20]:
+            mark = "running · " if other.is_active else ""
+            label = text.plain(f"{mark}{other.job.recipe.describe()} · {other.job.validation.describe()}")
+            st.button(label, key=other.path.stem, type="tertiary", on_click=training.adopt, args=(other.job,))
