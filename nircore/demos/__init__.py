@@ -1,0 +1,35 @@
+"""Datasets to try the product on: one real, and four simulated in the shape of the published studies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from nircore.dataset import Dataset
+from nircore.demos import coffee, simulated
+
+
+@dataclass(frozen=True)
+class Demo:
+    title: str
+    about: str
+    make: Callable[[], Dataset]
+
+
+DEMOS = {
+    "origin": Demo(
+        "Herb origin", "Simulated FT-NIR. Four growing regions, few and unequal samples.", simulated.origin
+    ),
+    "imaging": Demo(
+        "Herb slices", "Simulated imaging spectra. A herb against its look-alike.", simulated.imaging
+    ),
+    "honey": Demo("Honey", "Simulated mid-IR. Five floral sources.", simulated.honey),
+    "drug": Demo("Tablets", "Simulated FT-NIR. Two drugs from 18 makers.", simulated.drug),
+    "coffee": Demo("Coffee", "Real mid-IR spectra from chemotools. Three countries.", coffee.read),
+}
+FIRST = "origin"
+
+
+@cache
+def load(name: str) -> Dataset:
+    demo = DEMOS[name]
+    return demo.make().changed(name=f"{demo.title} demo")

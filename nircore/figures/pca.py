@@ -1,0 +1,180 @@
+"""Scores, loadings, variance and outliers of a principal component analysis.
+
+Each marker carries its row of the dataset as `customdata`, so that a selection can be traced back.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from nircore.arrays import Floats, Ints, Texts
+from nircore.dataset import Dataset, natural_order
+from nircore.edits import columns
+from nircore.figures import theme
+from nircore.figures.spectra import MAX_CLASSES, NO_LABEL, Trace, by_class, thinned
+from nircore.preview import CONFIDENCE, Components, Influence, Projection, most_telling
+
+MAX_MARKERS = 3000
+_LEGEND = {"maxheight": 0.2, "itemsizing": "constant"}
+
+
+def scores(
+    data: Dataset,
+    model: Components,
+    projection: Projection,
+    shown: Sequence[int] = (0, 1),
+    colour_by: str = "label",
+    height: int = 420,
+) -> go.Figure:
+    """Two or three components, numbered from 0, coloured by any column."""
+    points = _chosen(projection.scores, shown)
+    spread = points.std(axis=0)
+    extremity = ((points / np.where(spread > 0, spread, 1)) ** 2).sum(axis=1)
+    drawn = most_telling(data.y[projection.rows], extremity, MAX_MARKERS)
+    traces = _markers(data, projection.rows[drawn], points[drawn], colour_by)
+    titles = {
+        f"{letter}axis": {"title": _title(model, index)} for letter, index in zip("xyz", shown, strict=False)
+    }
+    layout = (
+        {"scene": titles | {"aspectmode": "cube"}} if len(shown) == 3 else titles | {"dragmode": "select"}
+    )
+    return theme.figure(traces, height, legend=_LEGEND, **layout)
+
+
+def add_augmented(figure: go.Figure, model: Components, made: Dataset, classes: Sequence[str]) -> go.Figure:
+    """Add augmented rows to a plot of the first two components, as open markers."""
+    x, y = _chosen(model.project(made.spectra, made.ids).scores, (0, 1)).T
+    colours = np.empty(len(made), dtype=object)
+    for _, colour, rows in by_class(made, classes):
+        colours[rows] = colour
+    marker = {"color": colours, "symbol": "diamond-open", "size": 6}
+    return figure.add_scatter(x=x, y=y, mode="markers", name="augmented", marker=marker, hoverinfo="skip")
+
+
+def loadings(model: Components, unit: str, shown: Sequence[int] = (0, 1), height: int = 280) -> go.Figure:
+    traces = []
+    for index, colour in zip(shown, (theme.ACCENT, theme.WARNING, theme.MUTED), strict=False):
+        x, y = thinned(model.axis, _chosen(model.loadings, [index]).T)
+        traces.append(
+            go.Scatter(x=x, y=y, mode="lines", name=f"PC {index + 1}", line={"color": colour, "width": 1.5})
+        )
+    return theme.figure(traces, height, xaxis=theme.spectral_axis(unit), yaxis={"title": "Loading"})
+
+
+def variance(model: Components, height: int = 280) -> go.Figure:
+    numbers = np.arange(1, len(model.shares) + 1)
+    hover = "PC %{x}: %{y:.2%}<extra></extra>"
+    traces = [
+        go.Bar(x=numbers, y=model.shares, name="Each", marker_color=theme.MUTED, hovertemplate=hover),
+        go.Scatter(
+            x=numbers,
+            y=model.shares.cumsum(),
+            name="Cumulative",
+            mode="lines+markers",
+            line_color=theme.ACCENT,
+            hovertemplate=hover,
+        ),
+    ]
+    yaxis = {"title": "Variance explained", "tickformat": ".0%", "range": [0, 1.04]}
+    return theme.figure(
+        traces, height, xaxis={"title": "Components", "dtick": 1 + len(numbers) // 11}, yaxis=yaxis
+    )
+
+
+def influence(data: Dataset, found: Influence, colour_by: str = "label", height: int = 420) -> go.Figure:
+    """T² against Q, with the limit of each."""
+    drawn = most_telling(data.y[found.rows], found.excess, MAX_MARKERS)
+    points = np.column_stack([found.t2, found.q])[drawn]
+    figure = theme.figure(
+        _markers(data, found.rows[drawn], points, colour_by),
+        height,
+        xaxis={"title": "T²: how extreme, within the usual patterns", "rangemode": "tozero"},
+        yaxis={"title": "Q: how unlike the usual patterns", "rangemode": "tozero", "exponentformat": "e"},
+        legend=_LEGEND,
+        dragmode="select",
+    )
+    limit: dict[str, Any] = {"line": {"color": theme.MUTED, "dash": "dash", "width": 1}}
+    label = {
+        "text": f"{CONFIDENCE:.0%} limit",
+        "textposition": "end",
+        "font": {"color": theme.MUTED, "size": 11},
+    }
+    figure.add_shape(type="line", x0=found.t2_limit, x1=found.t2_limit, y0=0, y1=1, yref="paper", **limit)
+    if np.isfinite(found.q_limit):
+        figure.add_shape(
+            type="line", y0=found.q_limit, y1=found.q_limit, x0=0, x1=1, xref="paper", label=label, **limit
+        )
+    return figure
+
+
+def _chosen(table: Floats, shown: Sequence[int]) -> Floats:
+    """These columns, with zeros for a component that the data does not have."""
+    return np.column_stack(
+        [table[:, index] if index < table.shape[1] else np.zeros(len(table)) for index in shown]
+    )
+
+
+def _title(model: Components, index: int) -> str:
+    return f"PC {index + 1} ({model.shares[index : index + 1].sum():.1%})"
+
+
+def _markers(data: Dataset, rows: Ints, points: Floats, colour_by: str) -> list[Trace]:
+    values = columns(data).get(colour_by, np.full(len(data), ""))
+    hover = [
+        f"{theme.text(sample, 60)}<br>{theme.text(value, 60)}"
+        for sample, value in zip(data.samples[rows].tolist(), values[rows].tolist(), strict=True)
+    ]
+    solid = points.shape[1] == 3
+    size = (4 if solid else 8) * (1 if len(rows) < 400 else 0.7)
+    return [
+        {
+            "type": "scatter3d" if solid else "scatter",
+            "mode": "markers",
+            "name": theme.text(name, 24),
+            **dict(zip("xyz", points[members].T.astype(np.float32), strict=False)),
+            "customdata": rows[members],
+            "text": np.array(hover)[members],
+            "hovertemplate": "%{text}<extra></extra>",
+            "marker": {"size": size, "opacity": 0.8, **style},
+        }
+        for name, members, style in _styles(values, rows, colour_by)
+    ]
+
+
+def _styles(values: Texts, rows: Ints, title: str) -> list[tuple[str, Ints, dict[str, Any]]]:
+    """The name, members and marker of each trace: one per value, or one for numbers or very many values."""
+    names, everyone = natural_order(set(values.tolist()) - {""}), np.arange(len(rows))
+    if (
+        title != "label"
+        and len(names) > len(theme.PALETTE)
+        and (numbers := _numbers(values[rows])) is not None
+    ):
+        bar = {"title": theme.text(title, 16), "thickness": 12}
+        return [(title, everyone, {"color": numbers, "colorscale": "Viridis", "colorbar": bar})]
+    if len(names) > MAX_CLASSES:
+        places = {name: place for place, name in enumerate(names)}
+        return [
+            (
+                title,
+                everyone,
+                {"color": [theme.colour(places.get(value, 0)) for value in values[rows].tolist()]},
+            )
+        ]
+    styles = {
+        name: {"color": theme.colour(place), "symbol": theme.symbol(place).replace("triangle-up", "cross")}
+        for place, name in enumerate(names)
+    }
+    styles[""] = {"color": theme.MUTED if names else theme.ACCENT}
+    groups = [
+        (name or NO_LABEL, np.flatnonzero(values[rows] == name), style) for name, style in styles.items()
+    ]
+    return [group for group in groups if len(group[1])]
+
+
+def _numbers(values: Texts) -> Floats | None:
+    try:
+        return np.where(values == "", "nan", values).astype(float)
+    except ValueError:
+        return None

@@ -1,0 +1,180 @@
+"""Spectra by class. A trace per spectrum is far too slow, so a class is one trace, thinned to the screen."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from nircore import axes
+from nircore.arrays import Floats, Ints
+from nircore.dataset import Dataset
+from nircore.figures import theme
+from nircore.preview import sample
+
+BUCKETS = 400  # each keeps its lowest and highest point, so no peak is lost
+MAX_LINES = 100
+MAX_NAMED = 12
+MAX_BANDED = 8
+MAX_CLASSES = 40
+NO_LABEL = "no label"
+Trace = dict[str, Any]
+
+
+def class_bands(
+    data: Dataset, classes: Sequence[str] = (), y_title: str = "", height: int = 360
+) -> go.Figure:
+    """Each class's mean, in a band from its 5th to its 95th percentile where there are few classes.
+
+    `classes` fixes the colours where `data` holds only some of them.
+    """
+    groups = by_class(data, classes)
+    groups = sorted(sorted(groups, key=lambda group: -len(group[2]))[:MAX_CLASSES], key=groups.index)
+    bands, means = [], []
+    for name, colour, rows in groups:
+        spectra = data.spectra[rows]
+        means.append(_trace(name, colour, data.axis, spectra.mean(axis=0, keepdims=True), width=1.8))
+        if len(groups) <= MAX_BANDED and len(rows) > 1:
+            bands.append(_band(name, colour, data.axis, spectra))
+    return figure(bands + means, data, y_title, height)
+
+
+def lines(data: Dataset, classes: Sequence[str] = (), y_title: str = "", height: int = 360) -> go.Figure:
+    """Single spectra, at most `MAX_LINES` of them, coloured by class."""
+    data = data.take(sample(data.y, MAX_LINES))
+    traces = [
+        _trace(name, theme.faded(colour, 0.6), data.axis, data.spectra[rows], buckets=BUCKETS // 2)
+        for name, colour, rows in by_class(data, classes)
+    ]
+    return figure(traces, data, y_title, height)
+
+
+def chosen(
+    picked: Dataset, among: Dataset, classes: Sequence[str] = (), y_title: str = "", height: int = 360
+) -> go.Figure:
+    """A few spectra by name, over the grey band in which nine in ten of the spectra `among` lie."""
+    classes = classes or among.classes
+    if len(picked) > MAX_NAMED:
+        drawn = lines(picked, classes).data
+    else:
+        dashes = ("solid", "dash", "dot", "dashdot")
+        drawn = [
+            _trace(
+                picked.samples[row],
+                colour,
+                picked.axis,
+                picked.spectra[[row]],
+                width=1.6,
+                dash=dashes[place % 4],
+            )
+            for _, colour, rows in by_class(picked, classes)
+            for place, row in enumerate(rows)
+        ]
+    rows = sample(among.y, 1000)
+    usual = _band("90% of all spectra", theme.MUTED, among.axis, among.spectra[rows[~among.incomplete[rows]]])
+    return figure([usual | {"showlegend": True}, *drawn], among, y_title, height)
+
+
+def with_augmented(
+    measured: Dataset, made: Dataset, name: str, y_title: str = "", height: int = 360
+) -> go.Figure:
+    """Some measured spectra of one class, and some that augmentation made from them."""
+    traces = [
+        _trace(title, theme.faded(colour, 0.7), data.axis, data.spectra[data.labels == name][:10])
+        for title, colour, data in (
+            ("Augmented", theme.colour(measured.classes.index(name)), made),
+            ("Measured", theme.MUTED, measured),
+        )
+    ]
+    return figure(traces, measured, y_title, height)
+
+
+def described(shown: Dataset, total: int, single: bool) -> str:
+    """A caption for `lines` or `class_bands` of a sample from `total` spectra."""
+    used = min(len(shown), MAX_LINES) if single else len(shown)
+    source = f"a sample of {used:,} of the {total:,} spectra" if used < total else "every spectrum"
+    if single:
+        return f"One line each for {source}."
+    classes = len(by_class(shown))
+    means = (
+        f"The means of the {MAX_CLASSES} largest classes" if classes > MAX_CLASSES else "Each class's mean"
+    )
+    return f"{means}{', in a band that holds 90% of it' * (classes <= MAX_BANDED)}, from {source}."
+
+
+def figure(traces: Sequence[Trace], data: Dataset, y_title: str = "", height: int = 360) -> go.Figure:
+    y_title = y_title or data.y_unit[:1].upper() + data.y_unit[1:] or "Signal"
+    return theme.figure(
+        traces,
+        height,
+        xaxis=theme.spectral_axis(data.axis_unit),
+        yaxis={"title": theme.text(y_title, 40), "exponentformat": "e"},
+        showlegend=True,
+        legend={"maxheight": 0.2, "tracegroupgap": 0},
+    )
+
+
+def by_class(data: Dataset, classes: Sequence[str] = ()) -> list[tuple[str, str, list[int]]]:
+    """The name, colour and rows of each class that is present."""
+    order = {name: place for place, name in enumerate(dict.fromkeys([*classes, *data.classes]))}
+    groups = [(name, theme.colour(order[name]), data.y == code) for code, name in enumerate(data.classes)]
+    groups.append((NO_LABEL, theme.MUTED if groups else theme.ACCENT, data.y < 0))
+    return [(name, colour, np.flatnonzero(rows).tolist()) for name, colour, rows in groups if rows.any()]
+
+
+def thinned(axis: Floats, spectra: Floats, buckets: int = BUCKETS) -> tuple[Floats, Floats]:
+    """x and y of one line through (n, points) spectra, broken by NaN between spectra and across gaps."""
+    xs, ys, gap = [], [], np.full((len(spectra), 1), np.nan)
+    for part in axes.segments(axis):
+        kept = _extremes(spectra[:, part], -(-len(axis) // buckets))
+        xs += [axis[part][kept], gap]
+        ys += [np.take_along_axis(spectra[:, part], kept, axis=1), gap]
+    return np.hstack(xs, dtype=np.float32).ravel(), np.hstack(ys, dtype=np.float32).ravel()
+
+
+def _extremes(spectra: Floats, width: int) -> Ints:
+    """(n, kept) ascending columns: both ends, and the lowest and highest in each run of `width`."""
+    n, points = spectra.shape
+    if width <= 2:
+        return np.broadcast_to(np.arange(points), (n, points))
+    runs = np.pad(spectra, ((0, 0), (0, -points % width)), mode="edge").reshape(n, -(-points // width), width)
+    starts, ends = np.arange(0, points, width), np.tile([0, points - 1], (n, 1))
+    return np.sort(np.hstack([ends, starts + runs.argmin(axis=2), starts + runs.argmax(axis=2)]))
+
+
+def _trace(
+    name: str, colour: str, axis: Floats, spectra: Floats, buckets: int = BUCKETS, **line: Any
+) -> Trace:
+    x, y = thinned(axis, spectra, buckets)
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": theme.text(name, 24),
+        "legendgroup": name,
+        "line": {"color": colour, "width": 1, **line},
+        "hovertemplate": f"{theme.text(name, 80)}<br>%{{x:,.6~g}}: %{{y:.4g}}<extra></extra>",
+    }
+
+
+def _band(name: str, colour: str, axis: Floats, spectra: Floats) -> Trace:
+    ranked = np.sort(spectra.T.astype(np.float32, order="C"))  # sorting is faster than np.percentile
+    tail = round(0.05 * (len(spectra) - 1))
+    outline = []
+    for part in axes.segments(axis):
+        (x_low, low), (x_high, high) = (
+            thinned(axis[part], ranked[None, part, rank], BUCKETS // 2) for rank in (tail, -1 - tail)
+        )
+        outline += [[x_high[:-1], high[:-1]], [x_low[-2::-1], low[-2::-1]], np.full((2, 1), np.nan)]
+    x, y = np.hstack(outline, dtype=np.float32)
+    style = {"mode": "none", "fill": "toself", "fillcolor": theme.faded(colour, 0.16), "hoverinfo": "skip"}
+    return {
+        "type": "scatter",
+        "x": x,
+        "y": y,
+        "name": theme.text(name, 24),
+        "legendgroup": name,
+        "showlegend": False,
+        **style,
+    }

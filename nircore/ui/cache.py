@@ -1,0 +1,51 @@
+"""Read-only results kept in memory between reruns, by content, within a bound.
+
+`st.cache_data` is not used: it hashes only a sample of a large array, and copies its result on every hit.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from nircore.settings import digest
+
+MAX_BYTES = 2 * 2**30
+MAX_ENTRIES = 256
+_ALWAYS_KEPT = 4  # what one page is showing, however large
+
+T = TypeVar("T")
+_entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
+_lock = threading.Lock()
+
+
+def cached(key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+    """`compute()`, once. All owners share the cache, so `key` (JSON values, settings) must fix the result."""
+    name = digest(*key)
+    with _lock:
+        if name in _entries:
+            _entries.move_to_end(name)
+            return _entries[name][0]
+    value = compute()
+    with _lock:
+        _entries[name] = value, _size(value)
+        while len(_entries) > _ALWAYS_KEPT and _overfull():
+            _entries.popitem(last=False)
+    return value
+
+
+def _overfull() -> bool:
+    return len(_entries) > MAX_ENTRIES or sum(size for _, size in _entries.values()) > MAX_BYTES
+
+
+def _size(value: Any, depth: int = 5) -> int:
+    """Bytes in the arrays that a value holds."""
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    if isinstance(value, bytes | str):
+        return len(value)
+    parts = value if isinstance(value, list | tuple | Mapping) else getattr(value, "__dict__", ())
+    parts = parts.values() if isinstance(parts, Mapping) else parts
+    return sum(_size(part, depth - 1) for part in parts) if depth else 0

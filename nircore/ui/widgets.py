@@ -1,0 +1,57 @@
+"""Figures, tables and downloads, shown the same way on every page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from nircore import tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+
+def chart(figure: go.Figure, name: str, *, key: str | None = None, **options: Any) -> Any:
+    """Show a figure. Its toolbar saves it as `name`.svg. `options` go to `st.plotly_chart`."""
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "toImageButtonOptions": {"format": "svg", "filename": file_name(name)},
+    }
+    return st.plotly_chart(figure, key=key or name, config=config, alt=name, **options)
+
+
+def picker(figure: go.Figure, name: str, *, key: str | None = None) -> list[int]:
+    """Show a figure whose markers can be selected. Returns their `customdata`, one whole number each."""
+    points = chart(figure, name, key=key, on_select="rerun").selection.points
+    chosen = (figure.data[point["curve_number"]].customdata[point["point_index"]] for point in points)
+    return sorted({int(value) for value in chosen})
+
+
+def table(rows: pd.DataFrame, name: str = "", **options: Any) -> Any:
+    """Show a table; with a `name`, also its downloads. `options` go to `st.dataframe`."""
+    event = st.dataframe(rows, **{"hide_index": True, "placeholder": "", **options})
+    if name:
+        downloads(rows, name)
+    return event
+
+
+def downloads(rows: pd.DataFrame, name: str) -> None:
+    with st.container(horizontal=True):
+        download("CSV", lambda: tables.csv(rows), f"{name}.csv", type="tertiary")
+        download("Excel", lambda: tables.excel({"nircore": rows}), f"{name}.xlsx", type="tertiary")
+
+
+def download(label: str, make: Callable[[], bytes | str], name: str, **options: Any) -> None:
+    """A button that makes its file only when clicked. `make` runs off the page, without `session`."""
+    usual = {"key": f"download {name}", "icon": ":material/download:", "on_click": "ignore"}
+    st.download_button(label, make, file_name(name), **usual | options)
+
+
+def file_name(name: str) -> str:
+    """A name that every system accepts."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)[-150:]

@@ -1,0 +1,59 @@
+"""Load spectra, check them, and tidy their classes."""
+
+import streamlit as st
+from nircore.readers.plain import table_bytes
+
+from nircore import axes
+from nircore.errors import count
+from nircore.figures import spectra
+from nircore.ui import app, editing, exploring, loading, session, text, widgets
+
+with st.container(border=True), app.guard():
+    with app.guard():
+        loading.upload()
+    loading.demos()
+
+data = session.dataset()
+left, right = st.columns([3, 2])
+
+specimens = count(int(data.specimens.max()) + 1, "specimen")
+extent = f"{specimens} · {count(len(data.axis), 'point')} · {axes.span(data.axis, data.axis_unit)}"
+overview = left.card("Spectra by class", caption=text.plain(extent))
+with overview.header_extras:
+    app.link("Explore")
+    app.link("Train")
+with overview, app.guard():
+    widgets.chart(
+        spectra.class_bands(exploring.preview(data).shown, data.classes, height=290), "Spectra by class"
+    )
+with overview, app.guard():
+    editing.findings(data)
+
+with right.container(border=True, height="stretch"):
+    classes, columns, notes = st.tabs(
+        ["Classes", "Columns and scans", "Notes"], key="data tab", on_change="rerun"
+    )
+    with classes, app.guard():
+        if data.classes:
+            editing.class_sizes(data)
+            editing.classes(data)
+        else:
+            text.info("These spectra have no labels. Choose the label column under Columns and scans.")
+    if columns.open:
+        with columns, app.guard():
+            editing.columns(data)
+    if notes.open:
+        with notes:
+            text.caption("\n".join(data.notes) or "Nothing was assumed or changed in reading these spectra.")
+
+if session.edits():
+    with st.card("Your edits", caption="The upload itself is never changed."), app.guard():
+        editing.history()
+
+listing = st.expander("Every spectrum", icon=":material/list:", key="every spectrum", on_change="rerun")
+if listing.open:
+    with listing:
+        editing.rows(data)
+        widgets.download(
+            "Download the spectra as CSV", lambda: table_bytes(data), f"{data.name} (nircore).csv"
+        )

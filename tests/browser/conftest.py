@@ -1,0 +1,51 @@
+import os
+
+import pytest
+
+from tests.browser import harness
+
+
+def require(found, what):
+    """Skip without a program that a test needs. In CI, its absence is a failure."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this test needs {what}, and none was found")
+    return found
+
+
+@pytest.fixture(scope="session")
+def browser():
+    require(harness.find_chromium(), "Chromium, Chrome or Edge")
+    with harness.chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    with harness.serve(tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture
+def visit(browser, request):
+    """Makes tabs of new visitors, and checks at the end that none saw an exception or called outside."""
+    tabs = []
+
+    def new_visitor(url=None, **options):
+        tabs.append(
+            harness.Dashboard.visitor(browser, url or request.getfixturevalue("server").url, **options)
+        )
+        return tabs[-1]
+
+    yield new_visitor
+    try:
+        for tab in tabs:
+            tab.assert_clean()
+    finally:
+        for tab in tabs:
+            tab.context.close()
+
+
+@pytest.fixture
+def app(visit):
+    """A new visitor's tab, with no page open yet."""
+    return visit()

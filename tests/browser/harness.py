@@ -1,0 +1,221 @@
+"""The real server and a real browser, and the few things that tests do with them."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 120  # seconds; only a failing test waits this long
+expect.set_options(timeout=PATIENCE * 1000 / 2)
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge")
+_PLACES = (
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+)
+_SETTLED = """quiet => {
+    const app = document.querySelector('[data-testid=stApp]');
+    const busy = !app || app.dataset.testScriptState != 'notRunning'
+        || !document.querySelector('.st-key-heading')
+        || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
+        || [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
+            .some(chart => chart.offsetWidth && !chart.querySelector('.main-svg'));
+    if (busy || !window.idleSince) window.idleSince = performance.now();
+    return performance.now() - window.idleSince > quiet;
+}"""
+
+
+def find_chromium():
+    return next(filter(None, map(shutil.which, (*_NAMES, *_PLACES))), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def listening(command, port, log, **options):
+    """Run a server until the block ends, and then end it and all that it started."""
+    with log.open("ab") as output:
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.STDOUT, **options)
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while not _answers(port):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text("utf-8", "replace")
+            time.sleep(0.05)
+        yield process
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            for member in [process, *process.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+            process.wait(10)
+
+
+def _answers(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@dataclass
+class Server:
+    url: str
+    home: Path
+    log: Path
+    process: psutil.Popen
+
+    @property
+    def token(self):
+        while "token=" not in (printed := self.log.read_text("utf-8", "replace")):
+            assert self.process.poll() is None, printed
+            time.sleep(0.05)
+        return printed.rpartition("token=")[2].split()[0]
+
+
+@contextmanager
+def serve(folder, *options, port=None, command=(sys.executable, "-m", "nircore")):
+    """`nircore app`, started in `folder` with its home and log there."""
+    port, home, log = port or free_port(), folder / "home", folder / "server.log"
+    arguments = [*command, "app", "--port", str(port), "--no-browser", *options]
+    with listening(arguments, port, log, cwd=folder, env=os.environ | {"NIRCORE_HOME": str(home)}) as process:
+        yield Server(f"http://127.0.0.1:{port}", home, log, process)
+
+
+class Dashboard:
+    """One tab. A new browser context is a new visitor; `page` is Playwright's."""
+
+    def __init__(self, context, url):
+        self.context, self.url, self.outside = context, url, []
+        self.page = context.new_page()
+        self.page.set_default_timeout(PATIENCE * 1000 / 2)
+        self.page.on("request", self._note)
+
+    @classmethod
+    def visitor(cls, browser, url, **options):
+        return cls(browser.new_context(viewport={"width": 1366, "height": 768}, **options), url)
+
+    def _note(self, request):
+        address = urlsplit(request.url)
+        if address.scheme not in ("data", "blob") and address.netloc != urlsplit(self.url).netloc:
+            self.outside.append(request.url)
+
+    def new_tab(self):
+        return Dashboard(self.context, self.url)
+
+    def open(self, path=""):
+        """Load a page by its address, such as "explore"."""
+        self.page.goto(f"{self.url}/{path}")
+        return self.settle()
+
+    def go(self, title):
+        """Switch page by the navigation bar."""
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+        expect(self.page.locator(".st-key-heading h1")).to_have_text(title)
+        return self.settle()
+
+    def settle(self, quiet=300):
+        """Wait until the script has ended and the charts are drawn. For a running job, use `see`."""
+        self.page.evaluate("window.idleSince = 0")
+        self.page.wait_for_function(_SETTLED, arg=quiet, polling=50)
+        return self
+
+    def click(self, name, role="button", within=None):
+        """Click what has this text: a button, or a "tab", "menuitem" or "radio"."""
+        (within or self.page).locator(f"{role}, [role={role}]").filter(
+            has=self.page.get_by_text(name, exact=True), visible=True
+        ).first.click()
+        return self.settle()
+
+    def press(self, words):
+        """Click some text, such as a toggle's label or an expander's title."""
+        self.page.get_by_text(words, exact=True).filter(visible=True).first.click()
+        return self.settle()
+
+    def choose(self, label, *options):
+        """Pick from a select box or a multiselect."""
+        boxes = self.page.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]")
+        box = boxes.filter(has=self.page.get_by_text(label, exact=True), visible=True).first.locator("input")
+        for option in options:
+            box.click()
+            box.fill(option)
+            self.page.get_by_role("option", name=option, exact=True).click()
+            self.settle()
+        box.blur()
+        return self
+
+    def fill(self, label, value):
+        field = (
+            self.page.locator("input")
+            .and_(self.page.get_by_label(label, exact=True))
+            .filter(visible=True)
+            .first
+        )
+        field.fill(str(value))
+        field.press("Enter")
+        return self.settle()
+
+    def upload(self, *paths, index=0):
+        self.page.locator("input[type=file]").nth(index).set_input_files(paths)
+        return self.settle(600)
+
+    def download(self, name):
+        """The bytes that a download button gives."""
+        with self.page.expect_download() as event:
+            self.page.get_by_role("button", name=name).filter(visible=True).first.click()
+        return Path(event.value.path()).read_bytes()
+
+    def see(self, words):
+        """Wait for some text to be on screen."""
+        expect(self.page.get_by_text(words).filter(visible=True).first).to_be_visible()
+        return self
+
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+    def dataset(self):
+        """The heading's line about the current dataset."""
+        return self.page.locator(".st-key-dataset").inner_text().replace("\u2060", "")
+
+    def errors(self):
+        return [
+            words.replace("\u2060", "")
+            for words in self.page.get_by_test_id("stAlertContentError").all_inner_texts()
+        ]
+
+    def traces(self, index=0):
+        """The type and name of each trace in a chart on screen."""
+        plot = self.page.locator(".js-plotly-plot").filter(visible=True).nth(index)
+        return plot.evaluate("plot => plot.data.map(trace => [trace.type, trace.name])")
+
+    def screenshot(self, path, height=768):
+        """A greater `height` shows more of a long page."""
+        self.page.set_viewport_size({"width": 1366, "height": height})
+        self.page.wait_for_timeout(300)
+        self.page.screenshot(path=path)
+        return self
+
+    def assert_clean(self):
+        assert self.outside == []
+        assert self.page.get_by_test_id("stException").count() == 0
+        assert [words for words in self.errors() if "Something unexpected" in words] == []
