@@ -1,6 +1,6 @@
 """Every choice about how files are read. The command line and the import preview both derive from it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -61,3 +61,11 @@ class ReadOptions(Settings):
     skip_unreadable: bool = Field(
         False, title="Skip unreadable files", description="Go on without the files that cannot be read."
     )
+
+    @classmethod
+    def choices(cls, name: str) -> list[str]:
+        """The values that an option is limited to, if it is."""
+        members = get_args(cls.model_fields[name].annotation)
+        return [
+            value for member in members for value in get_args(member) or [member] if isinstance(value, str)
+        ]

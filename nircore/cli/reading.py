@@ -1,0 +1,164 @@
+"""`nircore inspect` and `nircore convert`, and the way every command takes its spectra."""
+
+import json
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial, wraps
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from nircore import axes
+from nircore.dataset import Dataset
+from nircore.errors import NircoreError, count
+from nircore.readers import Reading, ReadOptions, examine
+from nircore.readers.files import Progress
+from nircore.readers.plain import write_table
+from nircore.readers.repeats import suspected_repeats
+from nircore.readers.scans import Account
+
+Command = Callable[..., None]
+_PATHS = Annotated[list[Path], typer.Argument(metavar="PATH", help="Files, folders or zips of spectra.")]
+
+
+def reads_data(command: Command | None = None, *, validates: bool = True) -> Any:
+    """Make a command's `data` parameter PATH... and the reading options.
+
+    `data` is a Dataset, or a Reading if so annotated. In a command that `validates`, suspected repeat
+    scans count as one specimen unless the user says otherwise.
+    """
+    if command is None:
+        return partial(reads_data, validates=validates)
+    own = signature(command, eval_str=True).parameters
+
+    @wraps(command)
+    def with_data(paths: list[Path], **arguments: Any) -> None:
+        options = ReadOptions.parse({name: arguments.pop(name) for name in ReadOptions.model_fields})
+        reading = _examined(paths, options)
+        for note in reading.data.notes:
+            typer.echo(note, err=True)
+        data = _with_repeats_joined(reading.data) if validates and not options.group else reading.data
+        command(data=reading if own["data"].annotation is Reading else data, **arguments)
+
+    paths = Parameter("paths", Parameter.KEYWORD_ONLY, annotation=_PATHS)
+    parameters = [
+        paths if name == "data" else old.replace(kind=old.KEYWORD_ONLY) for name, old in own.items()
+    ]
+    parameters += map(_option, ReadOptions.model_fields)
+    with_data.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+    with_data.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_data
+
+
+def _option(name: str) -> Parameter:
+    """Values arrive as text, and ReadOptions checks them."""
+    field = ReadOptions.model_fields[name]
+    kind = bool if field.annotation is bool else str | None
+    metavar = None if kind is bool else "|".join(ReadOptions.choices(name)) or "TEXT"
+    option = typer.Option(f"--{name.replace('_', '-')}", help=field.description, metavar=metavar)
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=field.default, annotation=Annotated[kind, option])
+
+
+def _examined(paths: list[Path], options: ReadOptions) -> Reading:
+    # Windows' shells leave wildcards to the program.
+    paths = [match for path in paths for match in _matches(path)]
+    if len(paths) == 1 and paths[0].suffix.lower() == ".hdr":
+        from nircore.imaging import pixel_table
+
+        return Reading(pixel_table(paths[0]), Account(), ["ENVI"], 1, {})
+    return examine(paths, options, _progress())
+
+
+def _matches(path: Path) -> list[Path]:
+    is_pattern = not path.exists() and any(mark in path.name for mark in "*?")
+    return (sorted(path.parent.glob(path.name)) if is_pattern else []) or [path]
+
+
+def _progress() -> Progress:
+    shown = time.monotonic()
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown
+        due = time.monotonic() - shown > (1 if sys.stderr.isatty() else 10)
+        if (due and done < total) or done == total >= 100:
+            shown = time.monotonic()
+            typer.echo(f"{done:,} of {total:,} files read", err=True)
+
+    return show
+
+
+def _with_repeats_joined(data: Dataset) -> Dataset:
+    if not (repeats := suspected_repeats(data)):
+        return data
+    advice = "Each set is kept together as one specimen. If they are separate specimens, use --group none."
+    typer.echo(f"{repeats.reason} {advice}", err=True)
+    return repeats.apply(data)
+
+
+@reads_data(validates=False)
+def inspect(
+    data: Reading, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+) -> None:
+    """Show what is understood of some files."""
+    if repeats := suspected_repeats(data.data):
+        typer.echo(f"{repeats.reason} To count them so, use --group repeats.", err=True)
+    facts = _facts(data)
+    typer.echo(json.dumps(facts, indent=2, ensure_ascii=False) if as_json else _described(data.data, facts))
+
+
+def _facts(reading: Reading) -> dict[str, Any]:
+    data, understood = reading.data, reading.account.understood
+    sizes = Counter(data.y.tolist())
+    unit = data.axis_unit or understood.get("axis_unit") or None
+    return {
+        "n_spectra": len(data),
+        "n_points": len(data.axis),
+        "axis": {
+            "min": data.axis[0],
+            "max": data.axis[-1],
+            "unit": unit,
+            "unit_stated": bool(data.axis_unit),
+        },
+        "y_unit": data.y_unit or None,
+        "classes": {name: sizes[code] for code, name in enumerate(data.classes)},
+        "n_unlabelled": sizes[-1],
+        "n_groups": int(data.specimens.max()) + 1,
+        "n_batches": 0 if data.batches is None else len(set(data.batches.tolist()) - {""}),
+        "n_incomplete": int(data.incomplete.sum()),
+        "columns": list(data.columns),
+        "n_files": reading.n_files,
+        "formats": reading.formats,
+        "understood": {name: value for name, value in understood.items() if not name.endswith("unit")},
+        "notes": list(data.notes),
+    }
+
+
+def _described(data: Dataset, facts: dict[str, Any]) -> str:
+    lines = {
+        "Files": f"{facts['n_files']:,} ({', '.join(facts['formats'])})",
+        "Spectra": f"{len(data):,}, of {count(facts['n_groups'], 'specimen')}",
+        "Axis": f"{count(len(data.axis), 'point')}, {axes.span(data.axis, data.axis_unit)}",
+        "Values": data.y_unit or "unit not stated",
+        "Classes": ", ".join(f"{name} ({size:,})" for name, size in facts["classes"].items()) or "none",
+        "Columns": ", ".join(data.columns) or "no others",
+        "Read with": ", ".join(
+            f"{name.replace('_', '-')} {value}" for name, value in facts["understood"].items()
+        ),
+    }
+    return "\n".join(f"{title:<11}{line}" for title, line in lines.items() if line)
+
+
+@reads_data(validates=False)
+def convert(
+    data: Dataset,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.csv", help="A .csv or .xlsx file.")],
+) -> None:
+    """Write any files as one plain table."""
+    if output.is_dir():
+        raise NircoreError(f"{output} is a folder. Give -o the name of a file, such as spectra.csv.")
+    write_table(data, output)
+    typer.echo(f"Wrote {count(len(data), 'spectrum', 'spectra')} to {output}.", err=True)

@@ -1,0 +1,53 @@
+"""The file formats. Each is one module and one line here; the first to claim a file reads it."""
+
+import struct
+import zipfile
+import zlib
+
+import numpy as np
+
+from nircore.errors import NircoreError
+from nircore.readers.formats import asd, excel, jcamp, matlab, omnic, opus, perkinelmer, spc, text
+from nircore.readers.options import ReadOptions
+from nircore.readers.scans import Format, Scans
+from nircore.readers.sources import Source
+
+FORMATS = (
+    opus.FORMAT,
+    omnic.FORMAT,
+    perkinelmer.FORMAT,
+    asd.FORMAT,
+    matlab.FORMAT,
+    excel.FORMAT,
+    spc.FORMAT,
+    jcamp.FORMAT,
+    text.FORMAT,
+)
+_DAMAGE = (ValueError, LookupError, ArithmeticError, EOFError, struct.error, zlib.error, zipfile.BadZipFile)
+
+
+def format_of(source: Source) -> Format:
+    try:
+        head = source.read(1024)
+    except (RuntimeError, *_DAMAGE) as error:
+        raise NircoreError(
+            "it is damaged or locked inside its zip. Zip it again without a password."
+        ) from error
+    if not head:
+        raise NircoreError("it is empty. Export the spectra again.")
+    if head.startswith(b"ENVI"):
+        raise NircoreError("it is a hyperspectral image. Open it on the Images page or with nircore extract.")
+    for known in FORMATS:
+        if known.claims(head, source.suffix):
+            return known
+    raise NircoreError("its format is not one that nircore knows. Export it as CSV, JCAMP-DX or SPC.")
+
+
+def read_as(known: Format, source: Source, options: ReadOptions) -> list[Scans]:
+    try:
+        with np.errstate(all="ignore"):
+            return known.read(source, options)
+    except NircoreError:
+        raise
+    except _DAMAGE as error:
+        raise NircoreError(f"it is a cut or damaged {known.name} file. Copy or export it again.") from error

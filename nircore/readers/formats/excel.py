@@ -1,0 +1,108 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache, partial
+from math import nan
+from typing import Any
+
+import numpy as np
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from nircore.dataset import MAX_VALUES
+from nircore.errors import NircoreError
+from nircore.readers.formats.sheets import from_sheets
+from nircore.readers.options import ReadOptions
+from nircore.readers.scans import Account, Format, Scans
+from nircore.readers.sources import MAX_ZIP_BYTES, Source
+from nircore.readers.table.grid import Grid, number, plain_number
+from nircore.readers.table.spectra import table_scans
+
+
+def _read(source: Source, options: ReadOptions) -> list[Scans]:
+    sheets = sheet_grids(source)
+    return from_sheets(
+        list(sheets), options.sheet, lambda name: table_scans(sheets[name](), options, Account())
+    )
+
+
+def sheet_grids(source: Source) -> dict[str, Callable[[], Grid]]:
+    """Each sheet, to be read when it is called for. Hidden sheets come last."""
+    content = source.read()
+    if content.startswith(b"PK"):
+        _check_size(content)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except CalamineError as error:
+        raise NircoreError(
+            "it is not a workbook, or is damaged or locked. Save it again as .xlsx."
+        ) from error
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda sheet: "Hidden" in str(sheet.visible))
+    merges = b"opendocument" not in content[:200]  # calamine finds none in .ods
+    return {sheet.name: partial(_grid, book, sheet.name, merges) for sheet in sheets}
+
+
+def _check_size(content: bytes) -> None:
+    """From each sheet's stated extent, since a sheet is held densely however few cells it has."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_ZIP_BYTES:
+            raise NircoreError(f"it expands past the limit of {MAX_ZIP_BYTES // 10**9} GB. Split it.")
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(2048))
+            if extent:
+                columns = sum((letter - 64) * 26**power for power, letter in enumerate(extent[1][::-1]))
+                if columns * int(extent[2]) > MAX_VALUES:
+                    raise NircoreError(
+                        f"a sheet spans {int(extent[2]):,} × {columns:,} cells, past the limit of "
+                        f"{MAX_VALUES:,} values. Delete its unused rows and columns, or split it."
+                    )
+
+
+def _grid(book: CalamineWorkbook, name: str, merges: bool) -> Grid:
+    try:
+        rows = _cells(book.get_sheet_by_name(name, load_merged_cells=merges))
+    except CalamineError as error:
+        raise NircoreError(f"its sheet '{name}' is damaged. Save the workbook again.") from error
+    typed = [cell for cell in rows[len(rows) // 2] if isinstance(cell, str)]
+    decimal = max(".,", key=lambda mark: np.isfinite([plain_number(cell, mark) for cell in typed]).sum())
+    numbers = np.array(
+        [[cell if type(cell) is float else _number(cell, decimal) for cell in row] for row in rows]
+    )
+    return Grid(
+        numbers,
+        cache(lambda index: [_text(cell) for cell in rows[index]]),
+        cache(lambda index: [_text(row[index]) for row in rows]),
+    )
+
+
+def _cells(sheet: CalamineSheet) -> list[list[Any]]:
+    """The rows. Text merged over several cells, such as a class over its samples, is put in each."""
+    rows = sheet.to_python(skip_empty_area=False) or [[""]]
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+        is_title = right - left + 1 >= 0.9 * len(rows[0])
+        if top < len(rows) and left < len(rows[0]) and not is_title:
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+    return rows
+
+
+def _number(cell: Any, decimal: str) -> float:
+    if isinstance(cell, str):
+        return number(cell, decimal)
+    return float(cell) if type(cell) is int else nan
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
+
+
+FORMAT = Format("Excel", lambda head, suffix: head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")), _read)

@@ -1,0 +1,38 @@
+"""PerkinElmer .sp: nested blocks, each a 16-bit id, a 32-bit length and its content."""
+
+import struct
+
+import numpy as np
+
+from nircore.readers import units
+from nircore.readers.options import ReadOptions
+from nircore.readers.scans import Format, Scans, even_axis
+from nircore.readers.sources import Source
+
+_HEADER = 44
+_DATA_SET, _RANGE, _POINTS, _X_UNIT, _Y_UNIT, _VALUES = 120, 35698, 35701, 35703, 35704, 35708
+
+
+def _read(source: Source, options: ReadOptions) -> list[Scans]:
+    # Each member starts with a 16-bit type code; text and arrays then give their length.
+    members = _blocks(_blocks(source.read()[_HEADER:])[_DATA_SET])
+    first, last = struct.unpack_from("<2d", members[_RANGE], 2)
+    (points,) = struct.unpack_from("<I", members[_POINTS], 2)
+    values = np.frombuffer(members[_VALUES], "<f8", points, offset=6)
+    x_unit, y_unit = (members.get(unit, b"")[4:].decode("latin-1") for unit in (_X_UNIT, _Y_UNIT))
+    return [
+        Scans(values, even_axis(first, last, points), units.axis_unit(x_unit), units.y_unit(y_unit) or y_unit)
+    ]
+
+
+def _blocks(content: bytes) -> dict[int, bytes]:
+    blocks: dict[int, bytes] = {}
+    at = 0
+    while at + 6 <= len(content):
+        kind, size = struct.unpack_from("<HI", content, at)
+        blocks.setdefault(kind, content[at + 6 : at + 6 + size])
+        at += 6 + size
+    return blocks
+
+
+FORMAT = Format("PerkinElmer", lambda head, suffix: head.startswith(b"PEPE"), _read)

@@ -1,0 +1,139 @@
+"""Bring the spectra of many files onto one axis and one unit."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from nircore import axes
+from nircore.arrays import Floats
+from nircore.dataset import check_size
+from nircore.errors import NircoreError, count
+from nircore.readers import units
+from nircore.readers.files import Faults, File
+from nircore.readers.options import ReadOptions
+from nircore.readers.scans import Account, Scans
+
+
+@dataclass(frozen=True)
+class Standard:
+    """The axis and units that most of the files have."""
+
+    axis: Floats
+    axis_unit: str
+    y_unit: str
+
+    @classmethod
+    def of(cls, files: list[File], options: ReadOptions) -> "Standard":
+        blocks = [scans for file in files for scans in file.blocks]
+        for scans in blocks:
+            scans.axis_unit = options.axis_unit or scans.axis_unit
+            scans.y_unit = units.scaled(scans.y_unit or options.y_unit or "", scans.spectra)
+        # A table that lists the other files can pass for a few short spectra, so points carry the vote.
+        votes: Counter[bytes] = Counter()
+        for file in files:
+            votes[file.blocks[0].axis.tobytes()] += min(len(file.blocks[0].axis), 100)
+        commonest = votes.most_common(1)[0][0]
+        usual = [scans for scans in blocks if scans.axis.tobytes() == commonest]
+        axis_unit = _commonest([scans.axis_unit for scans in usual])
+        return cls(np.sort(usual[0].axis), axis_unit, _commonest([scans.y_unit for scans in blocks]))
+
+    def axis_of(self, scans: Scans) -> Floats:
+        return axes.convert(scans.axis, scans.axis_unit, self.axis_unit)
+
+    def check(self, scans: Scans) -> None:
+        if scans.y_unit and _kind(scans.y_unit) != _kind(self.y_unit):
+            raise NircoreError(
+                f"it holds {scans.y_unit}, but the others hold {self.y_unit}. Export it as they are."
+            )
+        axis = self.axis_of(scans)
+        shared = min(axis.max(), self.axis[-1]) - max(axis.min(), self.axis[0])
+        if shared < 0.5 * (self.axis[-1] - self.axis[0]):
+            raise NircoreError(
+                f"it covers {axes.span(scans.axis, scans.axis_unit)}, but the others cover "
+                f"{axes.span(self.axis, self.axis_unit)}. Measure the same range."
+            )
+        if self.axis[0] <= 1 and not self.axis_unit and len(axis) != len(self.axis):
+            raise NircoreError(
+                f"it has {len(axis):,} numbered points, but the others have {len(self.axis):,}."
+            )
+
+
+def misfits(files: list[File], standard: Standard, options: ReadOptions) -> Faults:
+    faults: Faults = {}
+    for file in files:
+        try:
+            for scans in file.blocks:
+                standard.check(scans)
+        except NircoreError as error:
+            faults[file.source] = error
+    fitting = [file for file in files if file.source not in faults]
+    return faults if options.y_unit or len(fitting) < 2 else faults | _other_kind(fitting, standard)
+
+
+def stacked(files: list[File], standard: Standard, account: Account) -> tuple[Floats, Floats]:
+    """(n, points) spectra and their axis: the standard's, where every file covers it."""
+    blocks = [scans for file in files for scans in file.blocks]
+    if len(blocks) == 1:
+        return blocks[0].spectra, blocks[0].axis
+    own = [standard.axis_of(scans) for scans in blocks]
+    low, high = max(axis.min() for axis in own), min(axis.max() for axis in own)
+    slack = 1e-3 * np.diff(standard.axis).min()
+    target = standard.axis[(standard.axis >= low - slack) & (standard.axis <= high + slack)]
+    if len(target) < 2:
+        raise NircoreError("The files have no range in common. Read those of each range separately.")
+    check_size(sum(len(scans.spectra) for scans in blocks), len(target), "This set of files")
+    spectra, row, moved = np.empty((sum(len(scans.spectra) for scans in blocks), len(target))), 0, 0
+    for scans, axis in zip(blocks, own, strict=True):
+        step = -1 if axis[0] > axis[-1] else 1
+        values = axes.resample(scans.spectra[:, ::step], axis[::step], target)
+        spectra[row : row + len(values)] = values * _scale(scans.y_unit, standard.y_unit)
+        row, moved = (
+            row + len(values),
+            moved + len(values) * (not np.array_equal(np.sort(axis), standard.axis)),
+        )
+    if moved:
+        span = f"{axes.span(target, standard.axis_unit)} ({len(target):,} points)"
+        account.notes.append(
+            f"{count(moved, 'spectrum has', 'spectra have')} another axis than the rest, so all were "
+            f"resampled on their overlap, {span}."
+        )
+    if any(_scale(scans.y_unit, standard.y_unit) != 1 for scans in blocks):
+        account.notes.append(f"Fractions and percentages were mixed, so all were put in {standard.y_unit}.")
+    return spectra, target
+
+
+def _other_kind(files: list[File], standard: Standard) -> Faults:
+    """Files that state no unit and look like transmittance among absorbance, or the reverse."""
+    if all(scans.y_unit for file in files for scans in file.blocks):
+        return {}
+    points = standard.axis[:: 1 + len(standard.axis) // 200]
+    firsts = [file.blocks[0] for file in files]
+    shapes = np.nan_to_num(
+        [axes.resample(s.spectra[:20], standard.axis_of(s), points).mean(0) for s in firsts]
+    )
+    typical = np.median(shapes, axis=0) if len(files) > 2 else shapes[0]
+    levels, level = np.median(shapes, axis=1), np.median(typical)
+    percent = (levels > 15) & (levels < 110)
+    leaps = percent & (abs(level) < 3) if level < 15 else (np.abs(levels) < level / 30) & (level < 110)
+    with np.errstate(all="ignore"):
+        centred, usual = shapes - shapes.mean(axis=1, keepdims=True), typical - typical.mean()
+        mirrored = centred @ usual / np.linalg.norm(centred, axis=1) / np.linalg.norm(usual) < -0.8
+    cause = NircoreError(
+        "it states no unit, and looks like transmittance among absorbance or the reverse. Export it as the "
+        "others are, or confirm with --y-unit that they are all of one kind."
+    )
+    odd = zip(files, firsts, leaps | (mirrored & (levels > 0) & (level > 0)), strict=True)
+    return {file.source: cause for file, scans, differs in odd if differs and not scans.y_unit}
+
+
+def _commonest(stated: list[str]) -> str:
+    return next((unit for unit, _ in Counter(stated).most_common() if unit), "")
+
+
+def _kind(unit: str) -> str:
+    return unit.removesuffix(units.PERCENT)
+
+
+def _scale(unit: str, target: str) -> float:
+    return 1 if not unit or unit == target else 100 if target.endswith(units.PERCENT) else 0.01

@@ -1,0 +1,80 @@
+"""Write the plain table: named columns, then one column per axis value. `read` gives it back exactly."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from nircore.dataset import Dataset
+from nircore.errors import NircoreError
+from nircore.readers import headings
+from nircore.tables import defused
+
+
+def write_table(data: Dataset, path: Path) -> None:
+    """Write CSV, or a workbook if the name ends in .xlsx. An existing file is replaced only when done."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            (_write_workbook if path.suffix.lower() == ".xlsx" else _write_csv)(data, file)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def table_bytes(data: Dataset) -> bytes:
+    file = io.BytesIO()
+    _write_csv(data, file)
+    return file.getvalue()
+
+
+def _write_csv(data: Dataset, file: IO[bytes]) -> None:
+    """UTF-8 with a byte-order mark, without which Excel misreads Chinese."""
+    columns = _text_columns(data)
+    file.write("\ufeff".encode() + _line(list(columns), data.axis.tolist()))
+    for cells, values in zip(zip(*columns.values(), strict=True), data.spectra, strict=True):
+        file.write(_line(cells, values.tolist()))
+
+
+def _line(cells: Sequence[str], values: list[float]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerow([*map(defused, cells), ""])
+    numbers = (",".join(map(repr, values)) + ",").replace(".0,", ",").replace("nan", "")
+    return f"{text.getvalue()[:-2]}{numbers[:-1]}\r\n".encode()
+
+
+def _write_workbook(data: Dataset, file: IO[bytes]) -> None:
+    import pandas as pd
+
+    from nircore import tables
+
+    columns = pd.DataFrame(
+        {defused(name): map(defused, cells) for name, cells in _text_columns(data).items()}
+    )
+    if columns.shape[1] + len(data.axis) > 16_384:
+        raise NircoreError(f"{len(data.axis):,} points do not fit Excel's 16,384 columns. Write a .csv file.")
+    file.write(tables.excel({"spectra": columns.join(pd.DataFrame(data.spectra, columns=data.axis))}))
+
+
+def _text_columns(data: Dataset) -> dict[str, list[str]]:
+    own_groups = Dataset.of(data.spectra[:, :1], samples=data.samples, labels=data.labels).groups
+    groups = None if (own_groups == data.groups).all() else data.groups
+    roles = {"sample": data.samples, "label": data.labels, "group": groups, "batch": data.batches}
+    roles |= {"split": data.split}
+    columns = {}
+    for role, cells in roles.items():
+        # An empty column keeps the reader from giving its role to another.
+        contested = headings.matching(role, data.columns) or (
+            role == "label" and (data.columns or groups is not None)
+        )
+        if cells is not None or contested:
+            columns[role] = [""] * len(data) if cells is None else cells.tolist()
+    for role, unit in (("axis_unit", data.axis_unit), ("y_unit", data.y_unit)):
+        if unit:
+            columns[role] = [unit] * len(data)
+    for name, cells in data.columns.items():
+        columns[headings.unused(name, [*columns, *headings.ROLES])] = cells.tolist()
+    return columns

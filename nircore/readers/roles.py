@@ -1,0 +1,208 @@
+"""Decide where each spectrum's name, label, specimen and batch come from."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import Any
+
+from nircore.errors import listing
+from nircore.readers import headings, units
+from nircore.readers.options import ReadOptions
+from nircore.readers.rows import Rows
+from nircore.readers.scans import Account
+
+NONE, REPEATS = "none", "repeats"
+_SPLITS = {"train": "train", "training": "train", "calibration": "train", "cal": "train", "训练集": "train"}
+_SPLITS |= {"test": "test", "testing": "test", "validation": "test", "val": "test", "测试集": "test"}
+_NOT_CLASSES = re.compile(
+    r"operator|user|date|day|time|instrument|note|comment|remark|unit|title|操作|日期|备注"
+)
+
+
+def name_rows(rows: Rows, options: ReadOptions, account: Account) -> None:
+    source = _chosen(rows, "sample", options.sample) if options.sample else _likely_names(rows, options)
+    account.understood["sample"] = source or NONE
+    if source:
+        rows.names = [_tidy(cell) or name for cell, name in zip(rows.cells(source), rows.names, strict=True)]
+
+
+def assign(rows: Rows, options: ReadOptions, account: Account) -> dict[str, Any]:
+    """The per-row fields of a Dataset."""
+    given = {role: getattr(options, role) for role in ("label", "group", "batch")}
+    sources = {role: _chosen(rows, role, wanted) for role, wanted in given.items() if wanted}
+    sources["sample"] = account.understood["sample"]
+    for role in ("split", "label", "group", "batch"):
+        if role not in sources:
+            sources[role] = _recognised(rows, role, set(sources.values()), account)
+    if not sources["label"] and not options.label and "label" not in rows.columns:
+        _guess_label(rows, sources, options, account)
+    account.understood |= {role: sources[role] or NONE for role in given}
+    found = {
+        role: _unified(rows.cells(sources[role]), role, account)
+        for role in (*given, "split")
+        if sources[role]
+    }
+    if sources["split"].startswith("folder"):
+        found["split"] = [_SPLITS[folder.lower()] for folder in found["split"]]
+    columns = {
+        name: cells for name, cells in rows.columns.items() if name not in sources.values() and any(cells)
+    }
+    if len(set(rows.files)) > 1:
+        columns.setdefault("file", ["/".join(parts) for parts in rows.files])
+    return {
+        "samples": rows.names,
+        "labels": found.get("label"),
+        "groups": found.get("group") or _specimens(rows, options, account),
+        "batches": found.get("batch"),
+        "split": found.get("split"),
+        "columns": columns,
+    }
+
+
+def _chosen(rows: Rows, role: str, wanted: str) -> str:
+    special = wanted.lower() == NONE or (role == "group" and wanted == REPEATS)
+    return "" if special and wanted not in rows.columns else rows.find(wanted, role)
+
+
+def _likely_names(rows: Rows, options: ReadOptions) -> str:
+    """A column headed as names; or else the first, if it has no heading of its own and is not a class."""
+    claimed = {headings.key(wanted) for wanted in (options.label, options.group, options.batch) if wanted}
+    if named := headings.matching("sample", rows.columns):
+        return named[0]
+    for name in [headings.HEADING, *list(rows.columns)[:1]]:
+        cells = rows.columns.get(name, [])
+        unheaded = name == headings.HEADING or re.fullmatch(r"(row|column) \d+|Unnamed.*", name)
+        if cells and unheaded and headings.key(name) not in claimed and _holds_names(cells):
+            # Files that each number their rows from 1 do not share specimens.
+            return "" if len(set(rows.files)) > 1 and all(map(str.isdigit, cells)) else name
+    return ""
+
+
+def _holds_names(cells: list[str]) -> bool:
+    distinct = set(cells)
+    if any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in distinct):
+        return False
+    return len(distinct) == len(cells) or len(distinct) > 20 or len(distinct) > len(cells) / 5
+
+
+def _recognised(rows: Rows, role: str, taken: set[str], account: Account) -> str:
+    names = [name for name in headings.matching(role, rows.columns) if name not in taken]
+    if role == "split":
+        folders = [name for name in ("folder:1", "folder") if name in rows.derived][:1]
+        names = [name for name in names + folders if _holds_splits(rows.cells(name)) or name == role]
+    if role == "label":
+        names = [name for name in names if headings.key(name) == role or _could_label(rows.columns[name])]
+    if not names or not any(rows.cells(names[0])):
+        return ""
+    if headings.key(names[0]) != role and role != "split":
+        rivals = f", rather than {listing(names[1:])}" if names[1:] else ""
+        word = "specimen" if role == "group" else role
+        question = f"Which column is the {word}?" if rivals else ""
+        account.assume(role, f"The {word} is taken from '{names[0]}'{rivals}.", question)
+    return names[0]
+
+
+def _holds_splits(cells: list[str]) -> bool:
+    return {cell.lower() for cell in cells} <= set(_SPLITS)
+
+
+def _could_label(cells: list[str]) -> bool:
+    """Not a measurement, such as a `y` or `target` that holds protein content."""
+    distinct = set(cells)
+    measured = all(re.fullmatch(r"[-\d.,e]*", cell) for cell in distinct) and len(distinct) > 5
+    return not (measured and len(distinct) > len(cells) / 3)
+
+
+def _holds_classes(cells: list[str], each: int = 2) -> bool:
+    distinct = set(cells)
+    return 2 <= len(distinct) <= min(50, len(cells) / each) and "" not in distinct
+
+
+def _guess_label(rows: Rows, sources: dict[str, str], options: ReadOptions, account: Account) -> None:
+    """With no column headed as the label: the folders, or the one column that looks like classes."""
+    free = [name for name in rows.sources() if name not in sources.values()]
+    folders = [name for name in free if name.startswith("folder:" if rows.depth > 1 else "folder")]
+    classes = [name for name in free if not name.startswith("folder") and _holds_classes(rows.cells(name))]
+    columns = [name for name in classes if name in rows.columns and _names_classes(name, rows.columns[name])]
+    # Outside the plain table, a few large "groups" are classes.
+    grouped = (
+        [sources["group"]] if headings.key(sources["group"]) in ("group", "groups", "组别", "分组") else []
+    )
+    grouped = [name for name in grouped if not options.group and _holds_classes(rows.cells(name), each=8)]
+    likely = (
+        folders
+        or columns
+        or grouped
+        or [name for name in classes if name == "file" and not any(rows.numbered)]
+    )
+    if likely and (len(likely) == 1 or folders):
+        sources |= {"label": likely[0]} | ({"group": ""} if likely is grouped else {})
+        question = "" if likely == ["folder"] else "Is this where the class is?"
+        account.assume("label", f"No column is headed 'label', so it is taken from '{likely[0]}'.", question)
+        _specimen_folders(rows, sources, folders[1:], options, account)
+    elif hints := likely or [name for name in classes if _is_wordy(name, rows)]:
+        examples = (f"{name} ({listing(sorted(set(rows.cells(name))), 2)})" for name in hints[:3])
+        account.notes.append(f"There are no labels. To take them from {' or '.join(examples)}, use --label.")
+        account.questions["label"] = "Where is the class of each spectrum?"
+
+
+def _names_classes(heading: str, cells: list[str]) -> bool:
+    unheaded = re.fullmatch(r"(row|column) \d+", heading) and all(
+        re.fullmatch(r"-?\d+(\.0*)?", c) for c in cells
+    )
+    return bool(unheaded or _has_words(cells)) and not _NOT_CLASSES.search(heading.lower())
+
+
+def _is_wordy(source: str, rows: Rows) -> bool:
+    cells = rows.cells(source)
+    return "-" not in source and _has_words(cells) and _holds_classes(cells, each=4)
+
+
+def _has_words(cells: list[str]) -> bool:
+    return all(re.search(r"[^\W\d_]", cell) for cell in set(cells))
+
+
+def _specimen_folders(
+    rows: Rows, sources: dict[str, str], inner: list[str], options: ReadOptions, account: Account
+) -> None:
+    """In class/specimen/scan, each innermost folder is one specimen."""
+    if not inner or options.group or sources["group"]:
+        return
+    paths = ["/".join(parts[:-1]) for parts in rows.files]
+    per_class = Counter(label for label, _ in set(zip(rows.cells(sources["label"]), paths, strict=True)))
+    if min(per_class.values()) >= 3:
+        rows.derived["subfolder"], sources["group"] = paths, "subfolder"
+        account.assume("group", "The files in each innermost folder were taken for scans of one specimen.")
+
+
+def _specimens(rows: Rows, options: ReadOptions, account: Account) -> list[str] | None:
+    """With no specimen column. None leaves it to the sample names."""
+    if options.group and options.group.lower() == NONE:
+        return [f"row {number}" for number in range(1, len(rows) + 1)]
+    if not any(rows.numbered):
+        return None
+    numbered = zip(rows.files, rows.stems, rows.numbered, strict=True)
+    groups = ["/".join([*parts[:-1], stem]) if counted else "" for parts, stem, counted in numbered]
+    if len(set(groups) - {""}) < sum(rows.numbered):
+        account.assume("group", "OPUS files that differ only in their number are scans of one specimen.")
+    return groups
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def _unified(cells: list[str], role: str, account: Account) -> list[str]:
+    """Without stray spaces, and in the commonest spelling where only the letter case differs."""
+    tidy = {cell: _tidy(cell) for cell in set(cells)}
+    usual: dict[str, str] = {}
+    changed = []
+    for spelling, _ in Counter(tidy[cell] for cell in cells).most_common():
+        if (first := usual.setdefault(units.folded(spelling), spelling)) != spelling:
+            changed.append(f"'{spelling}' as '{first}'")
+    if changed:
+        account.notes.append(
+            f"In the {role}, spellings that differ only in case count as one: {listing(changed)}."
+        )
+    final = {cell: usual[units.folded(spelling)] for cell, spelling in tidy.items()}
+    return [final[cell] for cell in cells]

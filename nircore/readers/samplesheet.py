@@ -1,0 +1,100 @@
+"""A sample sheet: a table that lists samples or files, with labels and other columns to add to them."""
+
+from dataclasses import dataclass
+
+from nircore.errors import NircoreError, count, listing
+from nircore.readers import headings
+from nircore.readers.formats import excel, format_of, text
+from nircore.readers.options import ReadOptions
+from nircore.readers.rows import Rows
+from nircore.readers.scans import Account
+from nircore.readers.sources import Source
+from nircore.readers.table.delimited import text_grid
+from nircore.readers.table.grid import Grid
+from nircore.readers.units import folded
+from nircore.tables import restored
+
+_MAX_WIDTH = 200
+
+
+@dataclass(frozen=True)
+class SampleSheet:
+    name: str
+    grid: Grid
+    key: int  # the column of names
+    matches: list[list[int]]  # the sheet's rows for each spectrum
+
+    @property
+    def matched(self) -> int:
+        return sum(map(bool, self.matches))
+
+    def add_to(self, rows: Rows, account: Account) -> None:
+        used = {line for lines in self.matches for line in lines}
+        header = self._header(min(used))
+        for index in sorted(set(range(self.grid.numbers.shape[1])) - {self.key}):
+            cells = [restored(cell.strip()) for cell in self.grid.column(index)]
+            heading = (cells[header] if header >= 0 else "") or f"column {index + 1}"
+            old = rows.columns.get(heading, [""] * len(rows))
+            new = [self._one(cells, lines, heading) for lines in self.matches]
+            rows.columns[heading] = [cell or before for cell, before in zip(new, old, strict=True)]
+        keys = self.grid.column(self.key)
+        unused = [key for line, key in enumerate(keys) if line > header and line not in used and key.strip()]
+        absent = [name for name, lines in zip(rows.names, self.matches, strict=True) if not lines]
+        account.notes.append(
+            f"{self.name} is the sample sheet for {count(self.matched, 'spectrum', 'spectra')}."
+        )
+        account.notes += [f"Not in the sample sheet: {listing(absent, 50)}."] * bool(absent)
+        account.notes += [f"In the sample sheet, but with no spectrum: {listing(unused, 50)}."] * bool(unused)
+
+    def _header(self, first: int) -> int:
+        """The line of headings above the first match, or -1."""
+        above = [line for line in range(first) if sum(map(bool, self.grid.row(line))) > 1]
+        known = [line for line in above if any(map(headings.names_role, self.grid.row(line)))]
+        return (known or above or [-1])[0]
+
+    def _one(self, cells: list[str], lines: list[int], heading: str) -> str:
+        values = sorted({cells[line] for line in lines})
+        if len(values) > 1 and headings.names_role(heading):
+            raise NircoreError(
+                f"{self.name} gives '{self.grid.column(self.key)[lines[0]]}' more than one {heading}: "
+                f"{listing(values)}. Keep one row for it, or name the files with their folders."
+            )
+        return " / ".join(values)
+
+
+def find_sheet(source: Source, rows: Rows) -> SampleSheet | None:
+    """The table in `source` whose column names the most spectra, or None if none names any."""
+    known = format_of(source)
+    if known is text.FORMAT:
+        grids = [text_grid(source, ReadOptions(), Account())]
+    else:
+        grids = [load() for load in excel.sheet_grids(source).values()] if known is excel.FORMAT else []
+    aliases = [
+        [_plain(alias) for alias in ("/".join(parts), name, parts[-1], stem, *parts[-2:-1])]
+        for parts, name, stem in zip(rows.files, rows.names, rows.stems, strict=True)
+    ]
+    sheets = [
+        SampleSheet(source.name, grid, key, _matches(grid.column(key), aliases))
+        for grid in grids
+        if 1 < grid.numbers.shape[1] <= _MAX_WIDTH
+        for key in range(grid.numbers.shape[1])
+    ]
+    # A column of classes also matches every folder, so the count of distinct rows decides.
+    best = max(sheets, key=lambda sheet: len({lines[0] for lines in sheet.matches if lines}), default=None)
+    return best if best and best.matched else None
+
+
+def _matches(keys: list[str], aliases: list[list[str]]) -> list[list[int]]:
+    """For each spectrum, the lines that give the most specific of its names."""
+    paths: dict[str, list[int]] = {}
+    for line, key in enumerate(map(_plain, keys)):
+        parts = key.split("/")
+        for start in range(len(parts) if key else 0):
+            paths.setdefault("/".join(parts[start:]), []).append(line)
+    return [next((paths[name] for name in names if name in paths), []) for names in aliases]
+
+
+def _plain(name: str) -> str:
+    """Without case, and without the leading zeros that a spreadsheet drops."""
+    name = folded(restored(name)).replace("\\", "/")
+    return name.lstrip("0") or name if name.isdigit() else name

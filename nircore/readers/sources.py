@@ -1,0 +1,130 @@
+"""The files behind paths, folders and zips. A zip is read where it is: nothing is ever extracted."""
+
+import io
+import os
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import IO
+
+from nircore.dataset import natural_order
+from nircore.errors import NircoreError
+from nircore.readers.encodings import encoding_of
+
+MAX_FILES = 50_000
+MAX_ZIP_BYTES = 8 * 10**9
+_MAX_NESTING = 3
+_LITTER = (".", "~$", "__macosx", "thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class Source:
+    parts: tuple[str, ...]  # folders, then the file's name; a zip counts as a folder
+    size: int
+    open: Callable[[], IO[bytes]]
+    named: bool = False  # by the user, rather than found in a folder
+
+    @property
+    def name(self) -> str:
+        return self.parts[-1]
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition(".")[0] or self.name
+
+    @property
+    def suffix(self) -> str:
+        return self.name[len(self.stem) :].lower()
+
+    def read(self, size: int = -1) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+
+def gather(paths: Iterable[Path], stack: ExitStack) -> list[Source]:
+    """Every file once, named from the deepest folder that they share. `stack` closes the zips."""
+    found: dict[tuple[str, ...], Source] = {}
+    zips = _Zips(stack)
+    for path in paths:
+        for source in zips.opened(_on_disk(path)):
+            found.setdefault(source.parts, source)
+            if len(found) > MAX_FILES:
+                raise NircoreError(f"{path.name} takes the count past the limit of {MAX_FILES:,} files.")
+    levels = zip(*(parts[:-1] for parts in found), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [Source(parts[shared:], file.size, file.open, file.named) for parts, file in found.items()]
+
+
+def _on_disk(path: Path) -> Iterator[Source]:
+    path = Path(os.path.normpath(path.expanduser().absolute()))
+    if path.is_file():
+        yield Source(path.parts, path.stat().st_size, partial(path.open, "rb"), named=True)
+    elif not path.is_dir():
+        raise NircoreError(f"There is no file or folder at {path}. Check the name.")
+    visited = set()
+    for folder, folders, names in os.walk(path, followlinks=True, onerror=_refuse if path.is_dir() else None):
+        if (real := os.path.realpath(folder)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = natural_order(name for name in folders if not _is_litter(name))
+        for name in natural_order(name for name in names if not _is_litter(name)):
+            if (file := Path(folder, name)).is_file():
+                yield Source(file.parts, file.stat().st_size, partial(file.open, "rb"))
+
+
+def _refuse(error: OSError) -> None:
+    raise NircoreError(f"The folder {error.filename} cannot be opened: {error.strerror}.")
+
+
+def _is_litter(name: str) -> bool:
+    return name.lower().startswith(_LITTER)
+
+
+@dataclass
+class _Zips:
+    stack: ExitStack
+    expanded: int = 0
+
+    def opened(self, sources: Iterable[Source], depth: int = 0) -> Iterator[Source]:
+        for source in sources:
+            if source.suffix == ".zip" and depth < _MAX_NESTING:
+                yield from self.opened(self._members(source, depth), depth + 1)
+            else:
+                yield source
+
+    def _members(self, source: Source, depth: int) -> list[Source]:
+        try:
+            file = io.BytesIO(source.read()) if depth else self.stack.enter_context(source.open())
+            archive = self.stack.enter_context(zipfile.ZipFile(file))
+        except (zipfile.BadZipFile, RuntimeError, ValueError, EOFError) as error:
+            raise NircoreError(f"{source.name} is a damaged or locked zip. Zip the files again.") from error
+        self.expanded += sum(member.file_size for member in archive.infolist())
+        if self.expanded > MAX_ZIP_BYTES:
+            raise NircoreError(
+                f"{source.name} expands to {self.expanded / 1e9:,.1f} GB, past the limit of "
+                f"{MAX_ZIP_BYTES // 10**9} GB. Split it."
+            )
+        members, found = _by_name(archive.infolist()), []
+        for name in natural_order(members):
+            parts = [part for part in name.split("/") if part not in ("", ".", "..")]
+            if parts and not name.endswith("/") and not any(map(_is_litter, parts)):
+                place = (*source.parts[:-1], source.stem, *parts)
+                found.append(Source(place, members[name].file_size, partial(archive.open, members[name])))
+        return found
+
+
+def _by_name(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+    """Windows writes names in its local encoding, unmarked, and `zipfile` takes those for cp437."""
+    unmarked = {
+        member: member.orig_filename.encode("cp437")
+        for member in members
+        if not member.flag_bits & 0x800  # the flag of UTF-8 names
+    }
+    encoding = encoding_of(unmarked.values(), western="cp437")
+    names = {member: raw.decode(encoding, "replace") for member, raw in unmarked.items()}
+    return {names.get(member, member.filename).replace("\\", "/"): member for member in members}

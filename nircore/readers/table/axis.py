@@ -1,0 +1,139 @@
+"""Whether a line of a table is a spectral axis, and how sure that is."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints
+from nircore.readers import headings
+from nircore.readers.table.grid import Grid
+from nircore.readers.units import axis_unit, folded
+
+MIN_POINTS = 3
+_LEAST_PHYSICAL = 100  # no infrared or visible axis lies below this, in nm or cm⁻¹
+_DECORATED = re.compile(
+    r"(\D{0,24}?)(\d+(?:[.,]\d+)?(?:e[+.]\d+)?) ?((?:\D{0,12}cm\W{0,3}1|\W*1/cm)?\D{0,12})"
+)
+
+
+@dataclass(frozen=True)
+class Axis:
+    line: int  # -1 where the table has none
+    columns: Ints  # where the points are
+    values: Floats
+    words: str = ""  # what the line calls itself: its heading, and any text around each number
+    roles: int = 0  # how many of its other cells are headings such as "label"
+    decorated: bool = False
+
+    @property
+    def physical(self) -> bool:
+        return bool(self.values.min() >= _LEAST_PHYSICAL)
+
+    @property
+    def named(self) -> bool:
+        return headings.names_axis(self.words)
+
+    @property
+    def regular(self) -> bool:
+        """Whether each step, in sorted order, is much like the next. Rounding may make 3, 4, 3."""
+        steps = np.diff(np.sort(self.values))
+        slack = 0.35 if self.physical else 0.02
+        alike = (np.abs(np.diff(steps)) <= slack * np.maximum(steps[1:], steps[:-1])) & (steps[1:] > 0)
+        return bool(alike.size and alike.mean() >= 0.8)
+
+    @property
+    def counts(self) -> bool:
+        """Whether it only numbers the points."""
+        return bool(not self.physical and (self.values == self.values.round()).all())
+
+    @property
+    def evidence(self) -> float:
+        return (3 if self.physical else 1) + self.regular + min(self.roles, 2) + self.named
+
+
+def candidate(grid: Grid, line: int, filled: Ints) -> Axis | None:
+    """The numbers in a line, as an axis. `filled` is how many numbers lie in each column."""
+    cells, values = grid.row(line), grid.numbers[line].copy()
+    elsewhere = filled - np.isfinite(values) > 0
+    style = _undecorate(cells, values)
+    columns = np.flatnonzero(np.isfinite(values))
+    backed = columns[elsewhere[columns]]
+    if len(backed) < MIN_POINTS:
+        return None
+    columns = _without_strays(backed, columns, values)
+    others = [cell for cell, value in zip(cells, values, strict=True) if value != value and cell.strip()]
+    before = [cell for cell in cells[: columns[0]] if cell.strip()][-3:]
+    heading = [cell for cell in before if headings.names_axis(cell) or re.fullmatch(r"\W*nm\W*", cell)]
+    words = " ".join([*heading[-2:], *style])
+    return Axis(line, columns, values[columns], words, sum(map(headings.names_role, others)), any(style))
+
+
+def is_axis(axis: Axis, grid: Grid) -> bool:
+    """Rather than a spectrum. Its points may be out of order if something else marks it out."""
+    if axis.values.min() < 0 or np.ptp(axis.values) == 0:
+        return False
+    if axis.regular or axis.decorated or (axis.named and axis.physical):
+        return True
+    if len(np.unique(axis.values)) < 0.9 * len(axis.values):
+        return False
+    below = grid.numbers[axis.line + 1 : axis.line + 4, axis.columns]
+    apart = np.isfinite(below).any() and np.nanmax(below) < axis.values.min() / 2
+    ordered = is_ordered(axis.values)
+    return bool(axis.roles or (axis.named and ordered) or (axis.physical and (ordered or apart)))
+
+
+def is_ordered(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+def restates(other: Axis, axis: Axis, grid: Grid) -> bool:
+    """Whether a second line gives the same points again: in another unit, or numbered."""
+    if not (is_ordered(other.values) and len(other.columns) >= 0.9 * len(axis.columns)):
+        return False
+    if axis.counts and other.physical and other.regular:
+        return True
+    with np.errstate(invalid="ignore"):
+        reciprocal = np.allclose(grid.numbers[other.line, axis.columns] * axis.values, 1e7, rtol=0.01)
+    numbered = other.counts and other.values[0] <= 1 and (np.diff(other.values) == 1).all()
+    return bool(reciprocal or other.named or (numbered and len(other.values) > 8))
+
+
+def _undecorate(cells: list[str], values: Floats) -> tuple[str, str]:
+    """Put in `values` the numbers of headings such as 'X900' or '900 nm'. Returns the words around them."""
+    parsed = {
+        index: match
+        for index in np.flatnonzero(np.isnan(values)).tolist()
+        if cells[index] and (match := _DECORATED.fullmatch(folded(cells[index])))
+    }
+    styles = Counter((match[1], match[3]) for match in parsed.values())
+    style, times = styles.most_common(1)[0] if styles else (("", ""), 0)
+    plain = np.isfinite(values)
+    bare = style == ("", "") or not (style[0] or not axis_unit(style[1]))
+    if times < plain.sum() and not bare:
+        return "", ""
+    if not bare:
+        values[plain] = np.nan
+    for index, match in parsed.items():
+        if (match[1], match[3]) == style:
+            values[index] = float(match[2].replace(",", ".").replace("e.", "e+"))
+    return style
+
+
+def _without_strays(backed: Ints, columns: Ints, values: Floats) -> Ints:
+    """Drop a number at either end that is far from the rest, such as a 0 in the corner or a year."""
+    for end in (slice(1, None), slice(None, -1)):
+        if len(backed) > 5:
+            rest = values[backed[end]]
+            step = np.median(np.diff(np.sort(rest)))
+            if np.ptp(values[backed]) - np.ptp(rest) > 30 * step > 0 and is_ordered(rest[1:-1]):
+                backed = backed[end]
+    # Empty bands belong to the axis too, where they adjoin the others and follow on from them.
+    runs = np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
+    whole = np.concatenate([run for run in runs if np.isin(run, backed).any()])
+    inner = columns[(columns >= backed[0]) & (columns <= backed[-1])]
+    steps = np.abs(np.diff(values[whole]))
+    follows = is_ordered(values[whole]) and steps.max() <= 3 * np.abs(np.diff(values[inner])).max()
+    return whole if follows else inner

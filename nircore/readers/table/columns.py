@@ -1,0 +1,83 @@
+"""The names, labels and other columns that stand beside a table's spectra."""
+
+import numpy as np
+
+from nircore.arrays import Ints
+from nircore.errors import NircoreError, listing
+from nircore.readers import headings
+from nircore.readers.scans import Account
+from nircore.readers.table.layout import Layout
+from nircore.tables import restored
+
+_MAX_COLUMNS = 1_000
+
+
+def side_columns(layout: Layout, lines: Ints, account: Account) -> dict[str, list[str]]:
+    grid, points = layout.grid, layout.axis.columns
+    beside = np.setdiff1d(np.arange(grid.numbers.shape[1]), points)
+    _check_numeric(layout, lines, beside, account)
+    header = _header_lines(layout, lines)
+    columns: dict[str, list[str]] = {}
+    for index in beside[:_MAX_COLUMNS].tolist():
+        every = grid.column(index)
+        cells = [restored(every[line].strip()) for line in lines.tolist()]
+        name = _name([restored(every[line].strip()) for line in header], index, layout)
+        # Across spectra in columns, a title or a remark fills only the first cell or two.
+        is_remark = grid.transposed and sum(map(bool, cells)) < 0.75 * len(cells)
+        if headings.names_role(name) or (any(cells) and not is_remark):
+            if name == headings.HEADING and name in columns and grid.transposed:
+                columns[headings.unused("title", columns)] = columns.pop(name)
+            columns[headings.unused(name, columns)] = cells
+    if grid.transposed and headings.HEADING not in columns and not headings.matching("sample", columns):
+        return _with_heading(columns, layout, lines)
+    return columns
+
+
+def _header_lines(layout: Layout, lines: Ints) -> list[int]:
+    """Where headings may be, the likeliest first: the axis's line, then those near it."""
+    axis, first = layout.axis.line, int(lines[0])
+    if axis < 0:
+        above = [first - 1] if first else []
+        return [line for line in above if sum(map(bool, layout.grid.row(line))) > 2]
+    near = [*range(axis + 1, min(first, axis + 4)), *range(axis - 1, max(-1, axis - 3), -1)]
+    return [axis, *(line for line in near if _is_header(layout, line))]
+
+
+def _is_header(layout: Layout, line: int) -> bool:
+    """Rather than a title, which has one cell or two."""
+    cells = [cell for cell in layout.grid.row(line) if cell.strip()]
+    return len(cells) > 2 or all(map(headings.names_role, cells))
+
+
+def _name(cells: list[str], index: int, layout: Layout) -> str:
+    cells = [cell.rstrip(":：").strip() for cell in cells if cell]
+    if known := [cell for cell in cells if headings.names_role(cell)]:
+        return known[0]
+    if cells and headings.names_axis(cells[0]) and index < layout.axis.columns[0]:
+        return headings.HEADING
+    return cells[0] if cells else f"{layout.grid.across} {index + 1}"
+
+
+def _with_heading(columns: dict[str, list[str]], layout: Layout, lines: Ints) -> dict[str, list[str]]:
+    """Over spectra in columns, the row just above the numbers names them, whatever is in its corner."""
+    if not columns or headings.names_role(last := list(columns)[-1]):
+        return columns
+    above = layout.grid.column(max(0, layout.axis.columns[0] - 1))
+    if columns[last] == [restored(above[line].strip()) for line in lines.tolist()]:
+        columns[headings.HEADING] = columns.pop(last)
+    return columns
+
+
+def _check_numeric(layout: Layout, lines: Ints, beside: Ints, account: Account) -> None:
+    """Numbers amid the spectra that have no place on the axis are never dropped unmentioned."""
+    grid, points = layout.grid, layout.axis.columns
+    numeric = beside[np.isfinite(grid.numbers[np.ix_(lines[:20], beside)]).all(axis=0)]
+    amid = numeric[(numeric > points[0]) & (numeric < points[-1])]
+    if layout.axis.line < 0 or not (len(amid) or len(numeric) > 50):
+        return
+    stray = amid if len(amid) else numeric
+    cells = grid.row(layout.axis.line)
+    where = f"{grid.across} " + listing(f"{index + 1} ('{cells[index][:20]}')" for index in stray.tolist())
+    if len(amid) > max(3, len(points) // 4):
+        raise NircoreError(f"the axis has no number at {where}. Correct the headings, or set --delimiter.")
+    account.notes.append(f"Not on the axis, so kept apart from the spectra: {where}.")

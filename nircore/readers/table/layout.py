@@ -1,0 +1,167 @@
+"""Which way a table lies, and which of its cells are the spectra."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints
+from nircore.errors import NircoreError
+from nircore.readers.options import ReadOptions
+from nircore.readers.scans import Account, Ambiguous
+from nircore.readers.table.axis import MIN_POINTS, Axis, candidate, is_axis, restates
+from nircore.readers.table.grid import Grid
+
+_MAX_HEADER_LINES = 300
+_SMOOTH = 1.5  # white noise scores about 0, and real spectra 3
+_FEWEST_TO_JUDGE = 8
+
+
+@dataclass(frozen=True)
+class Layout:
+    grid: Grid  # turned so that each spectrum is a row
+    axis: Axis
+    spare_axes: tuple[Axis, ...]
+    lines: Ints  # the rows that hold numbers under the axis
+    score: float
+
+    @property
+    def name(self) -> str:
+        return self.grid.line + "s"
+
+
+def find_layout(grid: Grid, options: ReadOptions, account: Account) -> Layout:
+    numeric = np.isfinite(grid.numbers)
+    per_row, per_column = numeric.sum(axis=1), numeric.sum(axis=0)
+    ways = {"rows": (grid, per_row, per_column), "columns": (grid.T, per_column, per_row)}
+    found = [_lying(*ways[way], options) for way in ways if options.layout in (None, way)]
+    ranked = sorted(filter(None, found), key=lambda layout: -layout.score)
+    if not ranked:
+        raise _no_spectra(per_row, per_column, options)
+    best, margin = ranked[0], ranked[0].score - ranked[1].score if len(ranked) > 1 else np.inf
+    if margin < 0.5:
+        raise Ambiguous("its spectra could be its rows or its columns. Say which with --layout.", "layout")
+    if margin < 1.5:
+        account.assume(
+            "layout", f"Each {best.grid.line} was taken for a spectrum.", "Which way do the spectra lie?"
+        )
+    account.understood |= {"layout": best.name, "axis_line": best.axis.line + 1}
+    return best
+
+
+def _lying(grid: Grid, per_row: Ints, per_column: Ints, options: ReadOptions) -> Layout | None:
+    """The table read with spectra in the rows of `grid`, or None if it cannot be."""
+    if per_row.max() < MIN_POINTS:
+        return None
+    typical = np.median(per_row[per_row >= per_row.max() / 2])
+    wide = np.flatnonzero(per_row >= typical / 2)
+    axes = _axes(grid, wide, per_column, typical, options)
+    axis = axes[0] if axes else _numbered(grid, wide, options)
+    if axis is None or (axis := _cropped(axis, options.points)) is None:
+        return None
+    is_last = axis.line == wide[-1]
+    lines = np.flatnonzero(per_row)
+    lines = lines[lines < axis.line] if is_last else lines[lines > max([-1, *(found.line for found in axes)])]
+    body = np.intersect1d(lines, wide)
+    if not len(body):
+        return None
+    smooth = _smoothness(
+        grid.numbers[np.ix_(body[:: 1 + len(body) // 20], axis.columns[np.argsort(axis.values)])]
+    )
+    # A column of row numbers is no axis, nor is a block of numbers a set of spectra, unless they are smooth.
+    doubtful = axis.line < 0 or (grid.transposed and not (axis.physical or axis.named or axis.roles > 1))
+    if doubtful and smooth < _SMOOTH and options.layout is None:
+        return None
+    score = (
+        (axis.evidence if axes else 0) + smooth + min(len(axis.values), 32) / 16 + 0.5 * (not grid.transposed)
+    )
+    return Layout(grid, axis, tuple(axes[1:]), lines, score)
+
+
+def _axes(grid: Grid, wide: Ints, filled: Ints, typical: float, options: ReadOptions) -> list[Axis]:
+    """The lines that give the axis, the best first."""
+    if options.axis_line is not None and not 0 < options.axis_line <= len(grid.numbers):
+        return []
+    top = range(max(0, wide[0] - _MAX_HEADER_LINES), wide[:3][-1] + 1)
+    seen = [
+        axis for line in top if (axis := candidate(grid, line, filled)) and len(axis.values) >= typical / 4
+    ]
+    if options.axis_line:
+        chosen = candidate(grid, options.axis_line - 1, filled)
+        return (
+            [chosen, *(a for a in seen if a.line > chosen.line and restates(a, chosen, grid))]
+            if chosen
+            else []
+        )
+    first = next((axis for axis in seen if is_axis(axis, grid) and _heads(axis, seen, wide, grid)), None)
+    if first is None:
+        last = candidate(grid, int(wide[-1]), filled)
+        return [last] if last and last.named and is_axis(last, grid) else []
+    axes = [first, *(axis for axis in seen if axis.line > first.line and restates(axis, first, grid))]
+    return sorted(axes, key=lambda axis: (not axis.physical, not axis.named))
+
+
+def _heads(axis: Axis, seen: list[Axis], wide: Ints, grid: Grid) -> bool:
+    """Whether a line can head the table: under other numbers it has to be plainly an axis."""
+    if axis.line <= wide[0]:
+        later = [other for other in seen if other.line > axis.line and other.named and other.physical]
+        return not (axis.decorated and not axis.physical and later)
+    return axis.named or axis.roles > 0 or (axis.physical and axis.regular and len(axis.values) > 8)
+
+
+def _numbered(grid: Grid, wide: Ints, options: ReadOptions) -> Axis | None:
+    """Points numbered from 1 for a table with no axis, without the codes and assays at either side."""
+    if options.axis_line:
+        return None
+    sample = grid.numbers[wide[:: 1 + len(wide) // 50]]
+    columns = np.flatnonzero(np.isfinite(sample).mean(axis=0) > 0.5)
+    if len(columns) < (MIN_POINTS if options.layout else _FEWEST_TO_JUDGE):
+        return None
+    if not options.points:
+        columns = columns[_core(np.nan_to_num(sample[:, columns]))]
+    return Axis(-1, columns, np.arange(1.0, len(columns) + 1))
+
+
+def _core(values: Floats) -> slice:
+    """The columns inside any near an edge that the values leap at, or that alone hold whole numbers."""
+    leaps = np.abs(np.diff(values, axis=1)).mean(axis=0)
+    whole = (values == values.round()).all(axis=0) & values.any(axis=0)
+    breaks = (leaps > 10 * np.quantile(leaps, 0.9, method="lower")) & (leaps > 0)
+    if whole.mean() < 0.25:
+        breaks |= whole[1:] != whole[:-1]
+    at, margin = np.flatnonzero(breaks) + 1, min(12, values.shape[1] // 4)
+    return slice(at[at <= margin].max(initial=0), at[at >= len(whole) - margin].min(initial=len(whole)))
+
+
+def _cropped(axis: Axis, points: str | None) -> Axis | None:
+    if not points:
+        return axis
+    first, last = points.split("-")
+    kept = (axis.columns >= int(first) - 1) & (axis.columns < (int(last) if last else np.inf))
+    values = axis.values[kept] if axis.line >= 0 else np.arange(1.0, kept.sum() + 1)
+    return replace(axis, columns=axis.columns[kept], values=values) if kept.sum() >= MIN_POINTS else None
+
+
+def _smoothness(spectra: Floats) -> float:
+    """From 0 to 3: by how many powers of two the rows' second differences fall below those of noise."""
+    spectra = spectra[:, np.isfinite(spectra).mean(axis=0) > 0.5]
+    spectra = spectra[np.isfinite(spectra).all(axis=1)]
+    if spectra.shape[1] < _FEWEST_TO_JUDGE or not spectra.size:
+        return 0.0
+    bends = np.quantile(np.abs(np.diff(spectra, 2)), 0.75, axis=1)
+    spread = np.ptp(np.quantile(spectra, [0.125, 0.875], axis=1), axis=0)
+    roughness = np.median(bends[spread > 0] / spread[spread > 0]) if spread.any() else 1.2
+    return float(np.clip(np.log2(1.2 / max(roughness, 1e-9)), 0, 3))
+
+
+def _no_spectra(per_row: Ints, per_column: Ints, options: ReadOptions) -> NircoreError:
+    if options.axis_line or options.points:
+        return NircoreError("it has no spectra where --axis-line and --points say. Check them.")
+    if min((per_row >= _FEWEST_TO_JUDGE).sum(), (per_column >= 2).sum()) >= 2 and not options.layout:
+        return Ambiguous(
+            "it has numbers but no axis, so its spectra could be its rows or its columns. "
+            "Say which with --layout.",
+            "layout",
+        )
+    return NircoreError(
+        "it holds no spectra: a table needs an axis, and a row or column of numbers for each."
+    )

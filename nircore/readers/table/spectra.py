@@ -1,0 +1,189 @@
+"""The spectra of a table, and the columns beside them."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints
+from nircore.dataset import check_size
+from nircore.errors import NircoreError, count, listing
+from nircore.readers import headings, units
+from nircore.readers.options import ReadOptions
+from nircore.readers.scans import Account, Scans
+from nircore.readers.table.axis import is_ordered
+from nircore.readers.table.columns import side_columns
+from nircore.readers.table.grid import Grid
+from nircore.readers.table.layout import Layout, find_layout
+
+_DECLARED_Y = re.compile(r"(y.?(units?|axis)|data|mode|units?)\s*[:=]\s*(.+)", re.IGNORECASE)
+
+
+def table_scans(grid: Grid, options: ReadOptions, account: Account) -> list[Scans]:
+    layout = find_layout(grid, options, account)
+    check_size(len(layout.lines), len(layout.axis.columns), "it")
+    if pairs := _pairs(layout, account):
+        return pairs
+    lines = _spectrum_lines(layout, account)
+    if options.missing == "keep":
+        _check_widths(layout, lines)
+    columns = side_columns(layout, lines, account)
+    spectra = _values(layout.grid, lines, layout.axis.columns)
+    _note_axis(layout, account)
+    _note_text_cells(layout, lines, spectra, account)
+    scans = Scans(spectra, layout.axis.values, _axis_unit(layout), _y_unit(layout), columns, account)
+    return _by_stated_units(_result_only(scans) if layout.grid.transposed else scans)
+
+
+def _values(grid: Grid, lines: Ints, columns: Ints) -> Floats:
+    unbroken = columns[-1] - columns[0] == len(columns) - 1
+    return (
+        grid.numbers[lines, columns[0] : columns[-1] + 1]
+        if unbroken
+        else grid.numbers[np.ix_(lines, columns)]
+    )
+
+
+def _spectrum_lines(layout: Layout, account: Account) -> Ints:
+    """The lines under the axis, less repeats of the header, remarks and closing totals."""
+    grid, axis, lines = layout.grid, layout.axis, layout.lines
+    filled = np.isfinite(grid.numbers)[lines][:, axis.columns].sum(axis=1)
+    repeats = (grid.numbers[np.ix_(lines, axis.columns[:5])] == axis.values[:5]).all(axis=1) & (
+        axis.line >= 0
+    )
+    kept = lines[(filled >= max(2, filled.max() // 10)) & ~repeats].tolist()
+    while len(kept) > 1 and _is_summary(grid.row(kept[-1]), layout):
+        kept.pop()
+    if not kept:
+        raise NircoreError("it has an axis but no spectra under it. Export the spectra again.")
+    used = {*kept, *lines[repeats].tolist(), axis.line, *(spare.line for spare in layout.spare_axes)}
+    others = (line for line in range(kept[0], len(grid.numbers)) if line not in used)
+    # A line with one cell is a remark. One with more may be a sample whose values are missing.
+    texts = {line: [cell for cell in grid.row(line) if cell.strip()] for line in others}
+    named = [f"{line + 1} ({cells[0][:30]})" for line, cells in texts.items() if len(cells) > 1]
+    if named:
+        account.notes.append(f"Left out, as holding no spectrum: {grid.line} {listing(named)}.")
+    return np.array(kept)
+
+
+def _is_summary(cells: list[str], layout: Layout) -> bool:
+    start = layout.axis.columns[0]
+    words = [cell for cell in cells[:start] if re.search(r"[^\d\s.,+-]", cell)]
+    return len(words) == 1 and headings.names_summary(words[0])
+
+
+def _check_widths(layout: Layout, lines: Ints) -> None:
+    """A line with a cell too many or too few has its values under the wrong headings."""
+    grid, points = layout.grid, layout.axis.columns
+    if grid.widths is None:
+        return
+    rows, columns = (points, lines) if grid.transposed else (lines, points)
+    numbers = grid.numbers.T if grid.transposed else grid.numbers
+    headed = layout.axis.line >= 0 and not grid.transposed
+    usual = int(grid.widths[layout.axis.line] if headed else np.median(grid.widths[rows]))
+    odd = (grid.widths[rows] <= columns[-1]) | np.isfinite(numbers[rows, usual:]).any(axis=1)
+    if odd.any() and not odd.all():
+        row = rows[odd][0]
+        raise NircoreError(
+            f"row {row + 1} has {grid.widths[row]:,} cells where the table has {usual:,}. Correct that row, "
+            "or choose what to do with --missing if its last values are absent."
+        )
+
+
+def _note_axis(layout: Layout, account: Account) -> None:
+    grid, axis = layout.grid, layout.axis
+    if axis.line < 0:
+        span = f"{grid.across}s {axis.columns[0] + 1} to {axis.columns[-1] + 1}"
+        account.assume("points", f"There is no axis, so {span} were taken for points and numbered from 1.")
+    elif any(spare.physical for spare in layout.spare_axes):
+        others = listing(spare.line + 1 for spare in layout.spare_axes)
+        account.assume(
+            "axis_line", f"The axis is {grid.line} {axis.line + 1}; {grid.line} {others} gives it again."
+        )
+
+
+def _note_text_cells(layout: Layout, lines: Ints, spectra: Floats, account: Account) -> None:
+    rows = np.flatnonzero(np.isnan(spectra.sum(axis=1)))[:5]
+    cells = (
+        layout.grid.row(lines[row])[at] for row in rows for at in layout.axis.columns[np.isnan(spectra[row])]
+    )
+    words = dict.fromkeys(f"'{cell.strip()[:20]}'" for cell in cells if cell.strip())
+    if words:
+        account.notes.append(f"Cells that are not numbers count as missing: {listing(words)}.")
+
+
+def _preamble(layout: Layout) -> list[str]:
+    """The text above the numbers, in the file's own rows."""
+    grid = layout.grid.T if layout.grid.transposed else layout.grid
+    end = layout.axis.columns[0] if layout.grid.transposed else layout.lines[0]
+    return [" ".join(grid.row(row)[:4]).strip() for row in range(max(0, end - 60), end)]
+
+
+def _axis_unit(layout: Layout) -> str:
+    if unit := units.axis_unit(layout.axis.words):
+        return "" if layout.axis.counts and layout.axis.values.min() <= 1 else unit
+    declared = [line for line in _preamble(layout) if re.match(r"\W*x.?(units?|axis)", line, re.IGNORECASE)]
+    return units.axis_unit(declared[0]) if declared else ""
+
+
+def _y_unit(layout: Layout) -> str:
+    declared = [match[3] for line in _preamble(layout) if (match := _DECLARED_Y.match(line))]
+    return next(
+        filter(None, map(units.y_unit, [layout.axis.words * (len(layout.axis.words) > 3), *declared])), ""
+    )
+
+
+def _result_only(scans: Scans) -> Scans:
+    """An export whose columns are quantities holds one spectrum: its result, not the raw signals."""
+    names = scans.columns.get(headings.HEADING, [])
+    kinds = [units.y_unit(name) if len(name) > 1 else "" for name in names]
+    results = [index for index, kind in enumerate(kinds) if kind]
+    raw = [headings.names_raw_signal(name) for name in names]
+    if len(scans.spectra) == 1:
+        results = [0]
+    elif not results or not all(map(any, zip(kinds, raw, strict=True))):
+        return scans
+    elif len({kinds[index] for index in results}) < len(results):
+        stated = {"y_unit": [kind or "raw signal" for kind in kinds]}
+        return replace(scans, columns=scans.columns | stated)
+    elif len(names) > 1:
+        scans.account.notes.append(f"The spectrum is '{names[results[0]]}'; the other columns were left out.")
+    at = results[0]
+    columns = {name: [cells[at]] for name, cells in scans.columns.items() if headings.names_role(name)}
+    y_unit = kinds[at] if kinds else ""
+    return replace(scans, spectra=scans.spectra[[at]], y_unit=y_unit or scans.y_unit, columns=columns)
+
+
+def _by_stated_units(scans: Scans) -> list[Scans]:
+    """Apply the plain table's `axis_unit` and `y_unit` columns, each of which must hold one unit."""
+    stated = {}
+    for role, parse in (("axis_unit", units.axis_unit), ("y_unit", units.y_unit)):
+        for name in headings.matching(role, scans.columns)[:1]:
+            cells = {cell.strip() for cell in scans.columns.pop(name)} - {""}
+            found = sorted({parse(cell) or cell * (role == "y_unit") for cell in cells})
+            if len(found) > 1:
+                raise NircoreError(f"it mixes {listing(sorted(cells))}. Put each unit in a file of its own.")
+            stated[role] = found[0] if found else getattr(scans, role)
+    return [replace(scans, **stated) if stated else scans]  # type: ignore[arg-type]
+
+
+def _pairs(layout: Layout, account: Account) -> list[Scans]:
+    """Spectra that each have an axis column of their own: x, y, x, y."""
+    grid, axis = layout.grid, layout.axis
+    lines = [axis.line, *sorted({*layout.lines.tolist(), *(spare.line for spare in layout.spare_axes)})]
+    if not grid.transposed or not axis.physical or len(lines) < 4 or len(lines) % 2:
+        return []
+    start, found = axis.columns[0], []
+    for x_line, y_line in zip(lines[::2], lines[1::2], strict=True):
+        x, y = grid.numbers[[x_line, y_line], start:]
+        x, y = x[np.isfinite(x)], y[np.isfinite(x)]
+        if len(x) < 3 or not is_ordered(x) or abs(np.log(abs(np.ptp(x) / np.ptp(axis.values)))) > 1:
+            return []
+        words = [cell for line in (y_line, x_line) for cell in grid.row(line)[:start] if cell.strip()]
+        kind = next(filter(None, (units.y_unit(word) for word in words if len(word) > 1)), "")
+        names = [
+            word for word in words if not headings.names_axis(word) and not (kind and units.y_unit(word))
+        ]
+        found.append(Scans(y, x, _axis_unit(layout), kind, {"sample": (names or [""])[:1]}, account))
+    account.notes.append(f"The columns were read as {count(len(found), 'pair')} of an axis and a spectrum.")
+    return found

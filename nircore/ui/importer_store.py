@@ -1,0 +1,73 @@
+"""Uploads kept on disk, with the choices made about them, until they are accepted or discarded."""
+
+import json
+import re
+import shutil
+import uuid
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+
+def store_uploads(uploads: Iterable[UploadedFile], folder: Path) -> list[Path]:
+    """Write each upload under `folder` by its relative name. None lands outside it, or over another."""
+    paths = []
+    for upload in uploads:
+        parts = [re.sub(r'[\x00-\x1f<>:"|?*]', "_", part) for part in re.split(r"[/\\]", upload.name)]
+        path = wanted = folder.joinpath(*([part for part in parts if part.strip(". ")] or ["upload"]))
+        copies = 1
+        while path.exists():
+            path = wanted.with_stem(f"{wanted.stem} ({(copies := copies + 1)})")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(upload.getbuffer())
+        paths.append(path)
+    return paths
+
+
+@dataclass(frozen=True)
+class Pending:
+    """The files awaiting a decision in one importer's folder."""
+
+    folder: Path
+    stamp: str = ""  # changes with the files; empty while there are none
+    server_path: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            return cls(folder, **json.loads((folder / "pending.json").read_text("utf-8")))
+        except (FileNotFoundError, ValueError):
+            return cls(folder)
+
+    @property
+    def paths(self) -> list[Path]:
+        uploaded = sorted((self.folder / "files").glob("*"))
+        return [Path(self.server_path), *uploaded] if self.server_path else uploaded
+
+    def replace_with(self, uploads: Iterable[UploadedFile] = (), server_path: str = "") -> None:
+        self.discard()
+        Pending(self.folder, server_path=server_path).add(uploads)
+
+    def add(self, uploads: Iterable[UploadedFile]) -> None:
+        store_uploads(uploads, self.folder / "files")
+        replace(self, stamp=uuid.uuid4().hex)._save()
+
+    def choose(self, option: str, value: Any) -> None:
+        options = {name: old for name, old in self.options.items() if name != option}
+        replace(self, options=options if value is None else options | {option: value})._save()
+
+    def forget_choices(self) -> None:
+        replace(self, options={})._save()
+
+    def discard(self) -> None:
+        (self.folder / "pending.json").unlink(missing_ok=True)
+        shutil.rmtree(self.folder / "files", ignore_errors=True)
+
+    def _save(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        state = {name: value for name, value in asdict(self).items() if name != "folder"}
+        (self.folder / "pending.json").write_text(json.dumps(state), "utf-8")
