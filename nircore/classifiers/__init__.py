@@ -9,6 +9,7 @@ from nircore.classifiers.lda import LDA
 from nircore.classifiers.lssvm import LSSVM
 from nircore.classifiers.networks import Autoencoder, BackPropagation, DrugCnn, ImagingCnn, OriginCnn
 from nircore.classifiers.plsda import PLSDA
+from nircore.classifiers.simca import Simca
 from nircore.classifiers.svm import SVM
 from nircore.settings import Registry
 
@@ -22,6 +23,7 @@ CLASSIFIERS: Registry[Classifier] = Registry(
         LDA,
         KNN,
         Forest,
+        Simca,
         OriginCnn,
         ImagingCnn,
         DrugCnn,

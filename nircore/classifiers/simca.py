@@ -1,0 +1,121 @@
+"""DD-SIMCA: one PCA model per class, each with an acceptance area of its own."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from nircore.arrays import Floats, Ints, State
+from nircore.classifiers.base import Classifier, Cost, Fit, Training
+from nircore.errors import count
+from nircore.splits.blocks import groups_per_class
+from nircore.steps.pca import principal_axes
+
+OWN_AREA = 3  # specimens that a class needs for moments of its own
+_MAX_FREEDOM = 250
+_TINY = 1e-300
+
+
+class Simca(Classifier):
+    """Describes each class by itself and accepts what fits it. With one class it asks: is this genuine?
+
+    A spectrum has a score distance h within the class's components and an orthogonal distance q from them.
+    Each follows a scaled chi-squared, so f = Nh h / h0 + Nq q / q0 is one with Nh + Nq degrees of freedom.
+    """
+
+    name = "simca"
+    title = "DD-SIMCA"
+    citation = "Kucheryavskiy, Rodionova and Pomerantsev 2024, J. Chemom. 38(7), doi:10.1002/cem.3556"
+    min_classes = 1
+
+    components: int = Field(
+        5, ge=1, le=50, title="Components", description="Per class; fewer for a class with few specimens."
+    )
+    alpha: float = Field(
+        0.05,
+        ge=0.001,
+        le=0.3,
+        title="Alpha",
+        description="The share of genuine spectra that may be rejected.",
+    )
+    limits: Literal["held-out", "training"] = Field(
+        "held-out",
+        title="Limits from",
+        description="Training distances are the published way, but reject far more new spectra than alpha.",
+    )
+
+    def fit(self, train: Training) -> Fit:
+        sizes = groups_per_class(train.y, train.specimens)
+        ranks = np.clip(sizes - 2, 0, min(self.components, train.x.shape[1] - 1))
+        models = _class_models(train, ranks)
+        held = np.full((len(train.y), train.n_classes, 2), np.nan)
+        for test in train.folds(10):
+            held[test] = _distances(_class_models(train.take(~test), ranks), train.x[test])
+        published = self.limits == "training" or np.isnan(held).all()
+        own = (_distances(models, train.x) if published else held)[np.arange(len(train.y)), train.y]
+        weights = np.array(
+            [self._area(own, train.y == code, size, published) for code, size in enumerate(sizes)]
+        )
+        summary = f"Each class has up to {count(int(ranks.max()), 'component')}."
+        return Fit({"models": models, "weights": weights}, _scores(held * weights), {"summary": summary})
+
+    def scores(self, state: State, x: Floats) -> Floats:
+        """−log of the full distance over its limit: a class accepts what scores 0 or more."""
+        return _scores(self.parts(state, x))
+
+    def parts(self, state: State, x: Floats) -> Floats:
+        """(n, classes, 2) score and orthogonal distances, scaled so that a sum of up to 1 is accepted."""
+        return _distances(state["models"], x) * state["weights"]
+
+    def cost(self, n: int, points: int, classes: int) -> Cost:
+        side = min(n / classes, points)
+        return Cost(
+            0.01 + 11 * (n * points * (1e-10 * side + 2e-9 * classes) + 1e-10 * classes * side**3),
+            32 * n * points,
+        )
+
+    def _area(self, own: Floats, members: Ints, specimens: int, published: bool) -> Floats:
+        """The weights of h and q. A class with too few specimens takes the moments of all classes."""
+        from scipy.special import chdtri, fdtri
+
+        known = ~np.isnan(own[:, 0])
+        sample = own[known & members] if specimens >= OWN_AREA and (known & members).any() else own[known]
+        means, freedom = moments(sample)
+        total = freedom.sum()
+        # A mean of few specimens is itself in doubt, which turns the chi-squared into an F.
+        doubted = total * fdtri(total, total * max(specimens - 1, 1), 1 - self.alpha)
+        return freedom / means / (chdtri(total, self.alpha) if published else doubted)
+
+
+def moments(distances: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean u0, and its degrees of freedom 2 u0² / variance."""
+    means = np.maximum(distances.mean(axis=0), 1e-12 * distances.max() + 1e-100)
+    variances = (distances / means).var(axis=0, ddof=min(len(distances) - 1, 1))
+    return means, np.clip(np.rint(2 / (variances + _TINY)), 1, _MAX_FREEDOM)
+
+
+def _class_models(train: Training, ranks: Ints) -> list[State]:
+    x, y = train.augmented()
+    return [_class_model(x[y == code], rank) for code, rank in enumerate(ranks.tolist())]
+
+
+def _class_model(x: Floats, rank: int) -> State:
+    mean = x.mean(axis=0)
+    squares, loadings = principal_axes(x - mean, max(rank, 1))
+    kept = min(rank, int((squares > 0).sum()))
+    return {"mean": mean, "loadings": loadings[:, :kept], "variances": squares[:kept] / max(len(x) - 1, 1)}
+
+
+def _distances(models: list[State], x: Floats) -> Floats:
+    """(n, classes, 2) of h and q."""
+    distances = np.empty((len(x), len(models), 2))
+    for code, model in enumerate(models):
+        centred = x - model["mean"]
+        squares = (centred @ model["loadings"]) ** 2
+        distances[:, code, 0] = (squares / model["variances"]).sum(axis=1)
+        distances[:, code, 1] = np.maximum(np.vecdot(centred, centred) - squares.sum(axis=1), 0)
+    return distances
+
+
+def _scores(parts: Floats) -> Floats:
+    return -np.log(parts.sum(axis=2) + 1e-6)

@@ -1,0 +1,72 @@
+"""What a model says of itself: its data, how it was validated, and the software that made it."""
+
+import platform
+from datetime import date
+from functools import cache
+from importlib.metadata import version
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from nircore.dataset import Dataset
+from nircore.settings import Settings
+from nircore.splits.blocks import groups_per_class
+from nircore.version import __version__
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Rate(Settings):
+    """A mean over classes, its 95% interval, and the number of specimens behind it."""
+
+    value: Share
+    interval: tuple[Share, Share]
+    specimens: int
+
+
+class Figures(Settings):
+    """A recipe's figures on held-out specimens. None stands for what could not be measured."""
+
+    validation: str = ""
+    balanced_accuracy: Rate | None = None
+    chance: Share | None = None
+    passed: Rate | None = None  # genuine spectra accepted as their own class
+    mistaken: Rate | None = None  # accepted as another class
+    ambiguous: Rate | None = None
+    unknown: Rate | None = None
+    caught: Rate | None = None  # spectra of a class left out of training that were not accepted
+    notes: tuple[str, ...] = ()
+
+
+class Card(Settings):
+    data: str
+    fingerprint: str
+    simulated: bool
+    spectra: int
+    specimens: tuple[int, ...]  # per class
+    history: tuple[str, ...]  # the edits made to the data
+    seed: int
+    trained: date
+    versions: dict[str, str]
+    figures: Figures = Figures()
+
+    @classmethod
+    def of(cls, data: Dataset, seed: int) -> Self:
+        labelled = data.y >= 0
+        return cls(
+            data=data.name,
+            fingerprint=data.fingerprint,
+            simulated=data.simulated,
+            spectra=int(labelled.sum()),
+            specimens=groups_per_class(data.y[labelled], data.specimens[labelled]).tolist(),
+            history=data.history,
+            seed=seed,
+            trained=date.today(),
+            versions=versions(),
+        )
+
+
+@cache
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "torch")}
+    return {"nircore": __version__, "Python": platform.python_version(), **libraries}

@@ -1,0 +1,152 @@
+"""How far a spectrum lies from each class, whatever the classifier.
+
+No one measure finds every stranger: some differ in level, some in one narrow band, and some lie between two
+classes. So a spectrum is seen in four views, each gives three measures, and the largest of them dominate.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from nircore.arrays import Bools, Floats, Ints, State
+from nircore.steps.scaling import VectorNorm
+from nircore.steps.scatter import SNV
+
+BINS = 96  # averaging neighbours removes noise that hides strangers, and makes the cost independent of points
+_FEW = 8  # fewer points than this have no shape to speak of
+_SHRINKAGE = 5e-4  # share of the total within-class variance that is added in every direction
+_MIN_SPREAD = 0.03  # of the median: what the sixth root of a chi-squared with BINS degrees of freedom has
+_SHARPNESS = 2.0  # of the soft maximum: 0 would be the mean of the measures, and infinity the largest
+_LEEWAY = np.log(2)  # how far a gross trait may lie outside its range in training
+_GROSS = 10  # the least distance of a spectrum whose trait lies further out
+_TINY = 1e-300
+
+
+def binned(spectra: Floats) -> Floats:
+    """(n, at most BINS) means of neighbouring points."""
+    edges = np.linspace(0, spectra.shape[1], min(BINS, spectra.shape[1]) + 1).astype(int)
+    return np.add.reduceat(spectra, edges[:-1], axis=1) / np.diff(edges)
+
+
+def _unweighted(residuals: Floats) -> Floats:
+    return np.eye(residuals.shape[1])
+
+
+def _by_band(residuals: Floats) -> Floats:
+    """Bands count by how well they repeat within a class."""
+    return np.diag(_weights((residuals**2).mean(axis=0), floor=1e-2))
+
+
+def _by_frequency(residuals: Floats) -> Floats:
+    """Broad and narrow features, the terms of a cosine series, count by how well they repeat."""
+    size = residuals.shape[1]
+    cosines = np.cos(np.pi / size * np.outer(np.arange(size) + 0.5, np.arange(1, size)))
+    power = np.pad(((residuals @ cosines) ** 2).mean(axis=0), 2, mode="edge")
+    return cosines * _weights(np.convolve(power, np.ones(5), "valid"), floor=1e-9)
+
+
+def _weights(variances: Floats, floor: float) -> Floats:
+    """Inverse standard deviations, of geometric mean 1."""
+    logs = np.log(variances + floor * variances.mean() + _TINY)
+    return np.exp((logs.mean() - logs) / 2)
+
+
+class View(NamedTuple):
+    x: Floats  # (n, columns)
+    weighting: Callable[[Floats], Floats]  # within-class residuals → (columns, terms) matrix
+
+
+def views(bins: Floats) -> list[View]:
+    """The spectra as measured, after SNV, as slopes, and as slopes of length 1."""
+    if bins.shape[1] < _FEW:
+        return [View(bins, _unweighted)]
+    shape, slopes = SNV().apply({}, bins), np.diff(bins, axis=1)
+    return [
+        View(bins, _unweighted),
+        View(shape, _by_frequency),
+        View(slopes, _by_band),
+        View(VectorNorm().apply({}, slopes), _by_band),
+    ]
+
+
+def fit(bins: Floats, y: Ints, folds: list[Bools]) -> tuple[State, Floats]:
+    """The state for `distances`, and the (n, classes) distances of held-out rows, NaN for rows in no fold."""
+    seen, rows = views(bins), np.arange(len(y))
+    held = np.full((3 * len(seen), len(y), y.max() + 1), np.nan)
+    for test in folds:
+        spaces = [_fit_space(view.x[~test], y[~test], view.weighting) for view in seen]
+        held[:, test] = _measures(spaces, [view.x[test] for view in seen])
+    median, high = np.nanquantile(held[:, rows, y], [0.5, 0.9], axis=1)
+    traits = _traits(bins)
+    state = {
+        "traits": np.array([traits.min(axis=0) - _LEEWAY, traits.max(axis=0) + _LEEWAY]),
+        "spaces": [_fit_space(view.x, y, view.weighting) for view in seen],
+        "median": median,
+        "spread": np.maximum(high - median, _MIN_SPREAD * median + _TINY),
+    }
+    return state, _combined(state, held)
+
+
+def distances(state: State, bins: Floats) -> Floats:
+    """(n, classes), about 1 for a typical new member of the class."""
+    return _combined(state, _measures(state["spaces"], [view.x for view in views(bins)]))
+
+
+def outlandish(state: State, bins: Floats) -> Floats:
+    """(n,) 0, or a large distance for what is flat, noise or on another scale, however wide the classes."""
+    traits, (low, high) = _traits(bins), state["traits"]
+    excess = np.maximum(low - traits, traits - high).max(axis=1)
+    return np.where(excess <= 0, 0, _GROSS * (1 + excess))
+
+
+def _traits(bins: Floats) -> Floats:
+    """(n, 2) logarithms of each spectrum's contrast, and of the share of it that is between neighbours."""
+    centred, slopes = bins - bins.mean(axis=1, keepdims=True), np.diff(bins, axis=1)
+    contrast, roughness = (np.log(np.vecdot(part, part) + _TINY) / 2 for part in (centred, slopes))
+    return np.column_stack([contrast, roughness - contrast]) * (bins.shape[1] >= _FEW)
+
+
+def _fit_space(x: Floats, y: Ints, weighting: Callable[[Floats], Floats]) -> State:
+    """Coordinates in which the shrunken within-class covariance is a sphere, the class means' span first.
+
+    Directions are only ever shortened, so that fits on more or fewer rows give distances on one scale.
+    """
+    members = np.eye(y.max() + 1)[y]
+    means = members.T @ x / members.sum(axis=0)[:, None]
+    residuals, origin = x - means[y], means.mean(axis=0)
+    weights = weighting(residuals)
+    scatter = weights.T @ (residuals.T @ residuals) @ weights
+    relative = np.eye(len(scatter)) + scatter / (_SHRINKAGE * np.trace(scatter) + _TINY)
+    sphered = np.linalg.solve(np.linalg.cholesky(relative), weights.T).T
+    projection = sphered @ np.linalg.svd((means - origin) @ sphered)[2].T
+    centres = ((means - origin) @ projection)[:, : len(means) - 1]
+    return {"projection": projection, "offset": origin @ projection, "centres": centres}
+
+
+def _measures(spaces: list[State], xs: list[Floats]) -> Floats:
+    """(measures, n, classes) sixth roots of squared distances, which are nearly normal within a class."""
+    squares = [part for space, x in zip(spaces, xs, strict=True) for part in _squares(space, x)]
+    return np.cbrt(np.sqrt(squares))
+
+
+def _squares(space: State, x: Floats) -> tuple[Floats, Floats, Floats]:
+    """To each class: the Mahalanobis distance, its part in discriminant space, and that over its rival's."""
+    coordinates, centres = x @ space["projection"], space["centres"]
+    coordinates -= space["offset"]
+    inside, outside = np.hsplit(coordinates, [centres.shape[1]])
+    residual = np.vecdot(outside, outside)[:, None]
+    if len(centres) == 1:
+        return residual, residual, residual
+    between = np.vecdot(inside, inside)[:, None] - 2 * inside @ centres.T + np.vecdot(centres, centres)
+    between = np.maximum(between, 0)
+    first, second = np.hsplit(np.partition(between, 1, axis=1)[:, :2], 2)
+    return between + residual, between, between / (np.where(between == first, second, first) + _TINY)
+
+
+def _combined(state: State, measures: Floats) -> Floats:
+    """The soft maximum of the standardised measures, cubed to grow as a distance does."""
+    z = (measures - state["median"][:, None, None]) / state["spread"][:, None, None]
+    top = z.max(axis=0)
+    soft = top + np.log(np.exp(_SHARPNESS * (z - top)).mean(axis=0)) / _SHARPNESS
+    return np.clip(1 + soft / 4, 1e-3, 1e30) ** 3

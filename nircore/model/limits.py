@@ -1,0 +1,84 @@
+"""Each class's limit of distance, set so that about 95% of new genuine specimens pass."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints, State
+from nircore.dataset import Dataset
+from nircore.errors import NircoreError
+from nircore.model import distance
+from nircore.splits.blocks import blocks, k_fold
+
+PASS_RATE = 0.95
+ENOUGH = 19  # a new specimen lies beyond the farthest of 19 others one time in 20
+_FOLDS = 10
+_PRIOR = 20  # specimens' worth of belief that a class is as wide as the others
+_BLOCK_VALUES = 100_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    columns: Ints  # the points of the axis that are looked at
+    state: State  # the distance's
+    values: Floats  # (classes,)
+    specimens: Ints  # (classes,) how many held-out specimens each limit rests on
+
+    @staticmethod
+    def can_be_set(data: Dataset) -> bool:
+        return bool(data.classes) and len(set(data.specimens[data.y >= 0].tolist())) > len(data.classes)
+
+    @classmethod
+    def fit(cls, data: Dataset, columns: Ints, seed: int = 0) -> Self:
+        """From the distances of specimens, or batches, held out in turn. Every row needs a label."""
+        groups = blocks(data.y, data.specimens, None if data.batches is None else data.batch_codes)
+        folds = k_fold(data.y, groups, _FOLDS, np.random.default_rng(seed))
+        if not folds:
+            raise NircoreError(
+                f"Each class of {data.name} has only one specimen, so there is no telling how much genuine "
+                "specimens differ, and no limit for strangers. Measure more specimens."
+            )
+        state, held = distance.fit(distance.binned(_kept(data.spectra, columns)), data.y, folds)
+        tested = np.any(folds, axis=0)
+        return cls(columns, state, *_limits(held[tested], data.y[tested], data.specimens[tested]))
+
+    def ratios(self, spectra: Floats) -> Floats:
+        """(n, classes) distances in units of each class's limit."""
+        size = _BLOCK_VALUES // max(distance.BINS, 12 * len(self.values)) + 1
+        parts = (_kept(spectra[start : start + size], self.columns) for start in range(0, len(spectra), size))
+        return np.concatenate([self._ratios(distance.binned(part)) for part in parts])
+
+    def _ratios(self, bins: Floats) -> Floats:
+        ratios = distance.distances(self.state, bins) / self.values
+        return np.maximum(ratios, distance.outlandish(self.state, bins)[:, None])
+
+
+def _kept(spectra: Floats, columns: Ints) -> Floats:
+    return spectra if len(columns) == spectra.shape[1] else spectra.take(columns, axis=1)
+
+
+def _limits(held: Floats, y: Ints, specimens: Ints) -> tuple[Floats, Ints]:
+    """A class with ENOUGH specimens has its own limit; the others share one, scaled to their width."""
+    members = [y == code for code in range(held.shape[1])]
+    counts = np.array([len(np.unique(specimens[rows])) for rows in members])
+    own = held[np.arange(len(y)), y]
+    medians = np.array([np.median(own[rows] if rows.any() else own) for rows in members])
+    widths = (medians / np.median(own)) ** (counts / (counts + _PRIOR))
+    least = (held / widths).min(axis=1)
+    limits = np.full(len(members), upper_bound(least, specimens))
+    for code in np.flatnonzero(counts >= ENOUGH):
+        limits[code] = upper_bound(least[members[code]], specimens[members[code]])
+    return limits * widths, np.where(counts >= ENOUGH, counts, len(np.unique(specimens)))
+
+
+def upper_bound(distances: Floats, specimens: Ints) -> float:
+    """What a scan of a new specimen stays within at PASS_RATE. Specimens weigh equally.
+
+    Among n specimens that is rank 0.95 (n + 1). Past the last rank, the tail is taken to be exponential.
+    """
+    order = np.argsort(distances)
+    _, index, scans = np.unique(specimens[order], return_inverse=True, return_counts=True)
+    ranks, logs, n = np.cumsum(1 / scans[index]), np.log(distances[order]), len(scans)
+    tail = max(float(logs.std()), 1 / n) * max(np.log((ENOUGH + 1) / (n + 1)), 0)
+    return float(np.exp(np.interp(PASS_RATE * (n + 1), ranks, logs) + tail))

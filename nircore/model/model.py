@@ -1,0 +1,153 @@
+"""A fitted recipe with all that it needs to judge spectra measured another day."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from nircore import archive
+from nircore.arrays import Floats, Ints, State, Texts
+from nircore.classifiers import calibration
+from nircore.classifiers.simca import OWN_AREA, Simca
+from nircore.dataset import Dataset
+from nircore.errors import NircoreError, count, listing
+from nircore.model import alignment
+from nircore.model.card import Card
+from nircore.model.limits import ENOUGH, Limits
+from nircore.model.profiles import Profiles
+from nircore.model.verdicts import Prediction, Verdicts
+from nircore.recipe import Pipeline, Recipe
+from nircore.steps import Chain, Given, Step
+from nircore.steps.ranges import Range
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+KIND = "model"
+_GROSS = 4  # DD-SIMCA sees only preprocessed spectra, so the general limit still stops those this far past it
+_FARTHEST = 1e9
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    pipeline: Pipeline
+    limits: Limits
+    profiles: Profiles  # over the limits' columns
+    axis_unit: str
+    y_unit: str
+    card: Card
+
+    @classmethod
+    def fit(cls, recipe: Recipe, data: Dataset, seed: int = 0) -> Self:
+        """Fit on every labelled row. The job `Training` does the same, and adds validation figures."""
+        return cls.of(Pipeline.fit(recipe, data, seed), data, seed)
+
+    @classmethod
+    def of(cls, pipeline: Pipeline, data: Dataset, seed: int = 0) -> Self:
+        """Add limits to a pipeline that was fitted on `data`."""
+        labelled = data.take(data.y >= 0) if (data.y < 0).any() else data
+        limits = Limits.fit(labelled, kept_columns(pipeline.recipe.steps, data.axis), seed)
+        profiles = Profiles.fit(labelled.spectra[:, limits.columns], labelled.y)
+        return cls(pipeline, limits, profiles, data.axis_unit, data.y_unit, Card.of(data, seed))
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.pipeline.recipe
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.pipeline.classes
+
+    @property
+    def axis(self) -> Floats:
+        return self.pipeline.axis
+
+    @cached_property
+    def needed(self) -> Ints:
+        """The points that new spectra must cover: all but those cut away before any other step."""
+        return kept_columns(
+            tuple(takewhile(lambda step: isinstance(step, Range), self.recipe.steps)), self.axis
+        )
+
+    @property
+    def holds_spectra(self) -> bool:
+        """Whether training spectra can be read from the file. A lone specimen is its class's mean."""
+        return self.recipe.classifier.keeps_spectra or 1 in self.card.specimens
+
+    @property
+    def evidence(self) -> Ints:
+        """(classes,) how many specimens each class's limit rests on."""
+        own = np.array(self.card.specimens)
+        if isinstance(self.recipe.classifier, Simca):
+            return np.where(own >= OWN_AREA, own, own.sum())
+        return self.limits.specimens
+
+    def cautions(self) -> list[str]:
+        """What anyone who relies on this model should know."""
+        notes = ["This model was trained on simulated spectra."] if self.card.simulated else []
+        if (few := self.evidence < ENOUGH).any():
+            notes.append(
+                f"The limit is provisional for {listing(np.array(self.classes)[few])}: it rests on "
+                f"{count(int(self.evidence.min()), 'specimen')}, and a firm one needs {ENOUGH}."
+            )
+        return notes
+
+    def predict(self, data: Dataset) -> "pd.DataFrame":
+        """One row per spectrum: sample, status, label, nearest, probability and distance."""
+        return self.judge(data).table()
+
+    def judge(self, data: Dataset) -> Prediction:
+        """Align `data` to the model's axis and y unit, and give each spectrum its verdict."""
+        if not isinstance(data, Dataset):
+            raise NircoreError("A model needs spectra with their axis, as from nircore.read or Dataset.of.")
+        aligned = alignment.in_unit(
+            alignment.on_axis(data, self.axis, self.axis_unit, self.needed), self.y_unit
+        )
+        whole = len(self.needed) == len(self.axis)
+        (aligned if whole else aligned.changed(spectra=aligned.spectra[:, self.needed])).require_complete()
+        return Prediction(aligned, self.verdicts(aligned.spectra, aligned.samples))
+
+    def verdicts(self, spectra: Floats, samples: Texts | None = None) -> Verdicts:
+        """For spectra already on `axis`. Values so wild that the arithmetic overflows are unknown."""
+        with np.errstate(all="ignore"):
+            scores, ratios = self.pipeline.scores(spectra, samples), self.limits.ratios(spectra)
+            if isinstance(self.recipe.classifier, Simca):
+                ratios = np.maximum(np.exp(-scores), ratios.min(axis=1, keepdims=True) / _GROSS)
+            probabilities = calibration.probabilities(self.pipeline.calibrator, scores)
+        even = np.nan_to_num(probabilities, nan=1 / len(self.classes))
+        return Verdicts(self.classes, even, np.fmin(ratios, _FARTHEST))
+
+    def probe(self) -> Floats:
+        """The answers for a few spectra made from the profiles. A file must give the same when it is opened."""
+        made = (self.profiles.means + self.profiles.deviations)[0, :8]
+        spectra = np.array([np.interp(self.axis, self.axis[self.limits.columns], row) for row in made])
+        verdicts = self.verdicts(spectra)
+        return np.stack([verdicts.probabilities, np.log1p(verdicts.ratios)])
+
+    def save(self, path: str | Path) -> None:
+        """Write one `.nircore` file, whole or not at all."""
+        archive.write(Path(path), KIND, self.to_state() | {"probe": self.probe()})
+
+    def to_state(self) -> State:
+        parts = {"limits": vars(self.limits), "profiles": vars(self.profiles), "card": self.card.to_json()}
+        return {"pipeline": self.pipeline.to_state(), "units": [self.axis_unit, self.y_unit], **parts}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """For a state that this program made. Open a file with `load`, which checks it."""
+        axis_unit, y_unit = state["units"]
+        pipeline, card = Pipeline.from_state(state["pipeline"]), Card.parse(state["card"])
+        return cls(
+            pipeline, Limits(**state["limits"]), Profiles(**state["profiles"]), axis_unit, y_unit, card
+        )
+
+
+def kept_columns(steps: tuple[Step, ...], axis: Floats) -> Ints:
+    """The points of `axis` that the crops and exclusions among `steps` leave."""
+    ranges = [step for step in steps if isinstance(step, Range)]
+    return (
+        Chain.fit(ranges, Given(np.arange(len(axis), dtype=float)[None], axis))[1].spectra[0].astype(np.intp)
+    )
