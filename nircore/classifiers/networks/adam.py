@@ -13,7 +13,7 @@ from torch.optim.adam import adam
 
 from nircore.classifiers.networks.hardware import on_device
 
-_SLICE = 2**19  # values
+_LARGE, _SLICE = 2**21, 2**19  # values
 
 
 class Adam:
@@ -23,8 +23,7 @@ class Adam:
         self.squares = {
             name: on_device(np.zeros(values.shape, np.float32)) for name, values in weights.items()
         }
-        self.sliced = {name for name, w in weights.items() if w.is_cpu and w.ndim == 2 and w.numel() > _SLICE}
-        self.whole = [name for name in weights if name not in self.sliced]
+        self.whole = [name for name, values in weights.items() if not is_sliced(values)]
         for name in self.whole:
             weights[name].requires_grad_()
         # Stands in for the sliced matrices, so that the backward pass reaches even a first layer.
@@ -66,8 +65,14 @@ class Adam:
         )
 
 
+def is_sliced(weight: Tensor) -> bool:
+    return weight.is_cpu and weight.ndim == 2 and weight.numel() > _LARGE
+
+
 def product_in_slices(h: Tensor, weight: Tensor) -> Tensor:
     """h @ weight in h's precision, summed in float32, without a whole copy of the weights in that precision."""
+    if h.dtype == weight.dtype:
+        return h @ weight
     total = weight.new_zeros(len(h), weight.shape[1])
     for rows in _slices(weight):
         total += h[:, rows].contiguous() @ weight[rows].to(h.dtype)

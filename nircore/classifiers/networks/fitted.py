@@ -1,4 +1,4 @@
-"""A trained network's scores and gradients, always in float32."""
+"""A trained network's scores and gradients, never in less than float32."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from nircore.arrays import Floats, Ints, State
+from nircore.classifiers.networks.adam import is_sliced
 from nircore.classifiers.networks.architecture import Architecture
 from nircore.classifiers.networks.forward import Net
 from nircore.classifiers.networks.hardware import on_device, repeatable
@@ -21,7 +22,10 @@ def standardised(scaling: State, x: Floats) -> Tensor:
 
 class Fitted:
     def __init__(self, architecture: Architecture, state: State) -> None:
-        self.net = Net(architecture, {name: on_device(values) for name, values in state["weights"].items()})
+        weights = {name: on_device(values) for name, values in state["weights"].items()}
+        # In float32, a dense layer's rounding can depend on the row's place in the pass.
+        small = {name: w.double() for name, w in weights.items() if w.ndim == 2 and not is_sliced(w)}
+        self.net = Net(architecture, weights | small)
         self.state = state
 
     def scores(self, x: Floats) -> Floats:

@@ -19,7 +19,8 @@ from nircore.classifiers.networks.loop import Loop
 from nircore.classifiers.networks.schedule import Progress
 from nircore.errors import NircoreError, count
 
-_REFERENCE_ROWS = 64  # that set batch norm's statistics
+_REFERENCE_ROWS = 64  # that set batch norm's final statistics
+_PASS_ROWS = 32  # that set them for each epoch's validation, and that are validated at once
 
 
 def fit(settings: Network, train: Training) -> Fit:
@@ -50,11 +51,11 @@ class _Fitting:
     def run(self) -> Fit:
         details: State = {"pretraining": self._pretrain()} if self.pretraining else {}
         history, kept = self._learn()
-        held_out = np.full((len(self.held), self.train.n_classes), np.nan)
-        if self.held.any():
-            held_out[self.held] = self._held_scores().cpu().numpy()
+        self._settle(replace(self.net, dtype=torch.float32), self.reference)
         weights = {name: values.detach().cpu().numpy() for name, values in self.net.weights.items()}
         state = {"weights": weights, "classes": self.train.n_classes, **self.scaling}
+        held_out = np.full((len(self.held), self.train.n_classes), np.nan)
+        held_out[self.held] = self.settings.scores(state, self.train.x[self.held])
         details |= {"history": history, "kept_epoch": kept, "summary": self._summary(len(history), kept)}
         return Fit(state, held_out, details)
 
@@ -99,26 +100,22 @@ class _Fitting:
         if best and progress.exhausted:
             self.net.weights.update(best[1])
             return history, best[0]
-        self._settle()
         return history, len(history)
 
     def _validate(self) -> State:
-        self._settle()
-        scores = self._held_scores()
+        self._settle(self.net, self.reference[:: -(-len(self.reference) // _PASS_ROWS)])
+        scores = torch.cat([self.net(part) for part in self.held_x.split(_PASS_ROWS)])
         loss = losses.focal(scores, self.held_y, self._alpha(self.held_y), self.gamma).mean()
         right = scores.argmax(dim=1) == self.held_y
         return {"validation_loss": loss.item(), "validation_accuracy": right.double().mean().item()}
 
-    def _settle(self) -> None:
+    def _settle(self, net: Net, x: Tensor) -> None:
         """Measure batch norm's statistics with the present weights and no dropout.
 
         Running averages lag by tens of steps, which on a small set is most of the training.
         """
         if any(block.norm for block in self.net.architecture.blocks):
-            replace(self.net, measuring=True).features(self.reference)
-
-    def _held_scores(self) -> Tensor:
-        return torch.cat([self.net(part) for part in self.held_x.split(_REFERENCE_ROWS)])
+            replace(net, measuring=True).features(x)
 
     def _alpha(self, y: Tensor) -> Tensor:
         """(classes,) weights of mean 1 over the rows: inverse frequency if classes weigh equally."""

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from nircore.arrays import Floats
 from nircore.classifiers.networks import convolution
-from nircore.classifiers.networks.adam import Adam, product_in_slices
+from nircore.classifiers.networks.adam import Adam, is_sliced, product_in_slices
 from nircore.classifiers.networks.architecture import Architecture, Block
 from nircore.classifiers.networks.hardware import on_device
 
@@ -65,15 +65,16 @@ class Net:
 
     def _normalise(self, i: int, h: Tensor) -> Tensor:
         arrays = (self.weights[f"norm{i}.{part}"] for part in ("mean", "variance", "scale", "shift"))
-        return convolution.channels_last(F.batch_norm, h, *arrays, self.measuring, 1.0)
+        measuring = self.measuring and h.shape[0] * h.shape[1] > 1  # one value has no variance
+        return convolution.channels_last(F.batch_norm, h, *arrays, measuring, 1.0)
 
     def _dense(self, i: int, h: Tensor) -> Tensor:
-        name, bias = f"dense{i}.weight", self.weights[f"dense{i}.bias"]
-        if self.adam and name in self.adam.sliced:
-            return self.adam.product(name, h) + bias
-        if self.dtype != torch.float32 and h.dtype == self.dtype and not torch.is_grad_enabled():
-            return product_in_slices(h, self.weights[name]) + bias
-        return torch.addmm(bias, h.float(), self.weights[name])
+        name = f"dense{i}.weight"
+        weight, bias = self.weights[name], self.weights[f"dense{i}.bias"]
+        if not is_sliced(weight):
+            return h.to(weight.dtype) @ weight + bias
+        h = h.to(self.dtype)
+        return (self.adam.product(name, h) if self.adam else product_in_slices(h, weight)) + bias
 
     def _dropout(self, h: Tensor, rate: float) -> Tensor:
         if self.dropping is None or not rate:
