@@ -147,7 +147,7 @@ class Dataset:
             )
         if len(self.classes) < at_least:
             raise NircoreError(
-                f"{self.name} has only the class '{self.classes[0]}', and telling classes apart needs two: "
+                f"{self.name} has only one class, '{self.classes[0]}', and telling classes apart needs two: "
                 "add another class, or use simca to ask whether a sample is genuine."
             )
 

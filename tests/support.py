@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from nircore.dataset import Dataset
+from nircore.recipe import named
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -35,3 +36,8 @@ def simulated(sizes=(12, 12, 12), points=60, scans=1, effect=1.0, seed=0):
         name="simulated",
         simulated=True,
     )
+
+
+def quick(name):
+    """A named recipe with its networks shrunk, for tests of everything but their accuracy."""
+    return named(name).with_settings({"epochs": 2, "width": 4})

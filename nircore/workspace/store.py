@@ -1,7 +1,7 @@
 """One owner's datasets, uploads, models and settings, on disk.
 
-Each item is a file of its own and is replaced atomically, so that processes can share a workspace with
-no lock, and a crash loses at most the item being written. Only `cache/` is ever evicted.
+Each item is a file of its own and is replaced atomically, so that processes can share a workspace,
+and a crash loses at most the item being written. Only `cache/` is ever evicted.
 """
 
 import json
@@ -120,9 +120,12 @@ class Workspace:
 
     def save_model(self, model: Saveable, name: str) -> Path:
         """Never replaces a model: a name that is taken gets a number."""
+        from filelock import FileLock
+
         self.require_room(0)
-        path = _unused(self.folder("models") / f"{file_name(name)[:60]}.nircore")
-        model.save(path)
+        with FileLock(self.folder("models") / ".lock"):
+            path = _unused(self.folder("models") / f"{file_name(name)[:60]}.nircore")
+            model.save(path)
         return path
 
     def models(self) -> list[Path]:

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nircore.dataset import Dataset
+from nircore.errors import NircoreError
+from nircore.splits import Validation
+from tests.support import simulated
+
+SCHEMES = ["cv", "holdout", "kennard-stone", "spxy"]
+
+
+@given(st.lists(st.integers(2, 9), min_size=2, max_size=5), st.integers(1, 3), st.sampled_from(SCHEMES))
+def test_every_split_divides_all_rows_and_trains_on_every_class(sizes, scans, scheme):
+    data = simulated(sizes, points=8, scans=scans)
+    plan = Validation(scheme=scheme).plan(data)
+    for split in plan.splits:
+        assert sorted([*split.train, *split.test]) == list(range(len(data)))
+        assert set(data.y[split.train]) == set(data.y)
+        assert not set(data.groups[split.train]) & set(data.groups[split.test])
+    assert set(data.y[np.concatenate([split.test for split in plan.splits])]) == set(data.y)
+
+
+@given(st.lists(st.integers(2, 23), min_size=2, max_size=5))
+def test_cross_validation_tests_each_row_once_in_even_folds(sizes):
+    data = simulated(sizes, points=8)
+    tests = [split.test for split in Validation().plan(data).splits]
+    assert sorted(np.concatenate(tests)) == list(range(len(data)))
+    counts = np.array([np.bincount(data.y[test], minlength=len(sizes)) for test in tests])
+    assert (np.ptp(counts, axis=0) <= 1).all()
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_class_of_one_specimen_is_named_and_only_trained_on(scheme):
+    data = simulated((8, 8, 1), scans=2)
+    plan = Validation(scheme=scheme).plan(data)
+    assert "class 2" in plan.notes[0]
+    assert all(2 not in data.y[split.test] for split in plan.splits)
+
+
+def test_too_few_specimens_are_refused_by_name():
+    with pytest.raises(NircoreError, match="class 1 has only one specimen"):
+        Validation().plan(simulated((8, 1)))
+
+
+def test_a_given_split_never_tests_a_specimen_that_it_trains_on():
+    data = simulated((4, 4), scans=2)
+    marks = np.tile(["Train", "train", "train", "TEST ", "test", "test", "测试集", "test"], 2)
+    plan = Validation(scheme="given").plan(data.changed(split=marks))
+    assert plan.splits[0].test.tolist() == [4, 5, 6, 7, 12, 13, 14, 15]
+    assert "row 4" in plan.notes[0]
+
+
+def test_an_unknown_mark_in_the_split_column_is_named():
+    with pytest.raises(NircoreError, match="row 2 has the split 'maybe'"):
+        Validation(scheme="given").plan(Dataset.of(np.eye(2), labels=["a", "b"], split=["train", "maybe"]))
+
+
+def test_unlabelled_rows_take_no_part():
+    data = simulated()
+    data = data.changed(labels=np.where(np.arange(36) == 3, "", data.labels))
+    plan = Validation().plan(data)
+    assert all(3 not in [*split.train, *split.test] for split in plan.splits)
+    assert plan.notes == ("1 spectrum without a label took no part.",)
