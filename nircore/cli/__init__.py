@@ -16,6 +16,7 @@ COMMANDS = {
     "convert": "reading",
     "evaluate": "evaluate",
     "compare": "compare",
+    "extract": "extract",
 }
 
 

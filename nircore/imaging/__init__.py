@@ -1,6 +1,6 @@
 """Hyperspectral images: from ENVI cubes to a spectrum, and a class, for every object."""
 
-from nircore.imaging.captures import Capture, find
+from nircore.imaging.captures import Capture, find, folder_labels
 from nircore.imaging.cube import Cube
 from nircore.imaging.datasets import combine, cropped, object_table, pixel_table
 from nircore.imaging.segmentation import Objects, Segmentation, segment
@@ -14,6 +14,7 @@ __all__ = [
     "combine",
     "cropped",
     "find",
+    "folder_labels",
     "object_table",
     "pixel_table",
     "quiet_range",

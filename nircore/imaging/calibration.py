@@ -10,6 +10,7 @@ from nircore.axes import span
 from nircore.errors import NircoreError
 from nircore.imaging.captures import Capture
 from nircore.imaging.envi import Envi
+from nircore.readers import units
 
 # The top count of 8 to 16 bit cameras, also where 10, 12 or 14 bits are shifted up to fill 16.
 _FULL_SCALES = (255, 1023, 4095, 16383, 32767, 65472, 65520, 65532, 65535)
@@ -104,8 +105,9 @@ def _in_reflectance(scan: Envi, level: float, capture: Capture) -> bool:
 
 
 def _stated_unit(scan: Envi) -> str:
-    stated = scan.header.text("z plot titles") + scan.header.text("data units")
-    return next((unit for unit in ("absorbance", "transmittance", "radiance") if unit in stated), "")
+    """Reflectance is judged from the values instead, as it is often stored multiplied by an unstated factor."""
+    stated = units.y_unit(f"{scan.header.text('z plot titles')} {scan.header.text('data units')}")
+    return "" if stated.startswith("reflectance") else stated
 
 
 def _level(file: Envi) -> float:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -30,12 +30,17 @@ class Capture:
 
     header: Path
     name: str  # unique among the captures found together
-    folder: str = ""  # the nearest folder that is not the camera's own, which may name a class
     white: Path | None = None
     dark: Path | None = None
     white_dark: Path | None = None
     chosen: bool = False  # the user named the references
     problem: str = ""  # why references could not be told by name
+
+    @property
+    def folder(self) -> Path:
+        """The folder that may name a class. Specim keeps each scan in <scan>/capture/, one further down."""
+        folder = _scan_folder(self.header)
+        return folder.parent if folder.name.casefold() == _stem(self.header).casefold() else folder
 
     def with_references(self, white: Path | None, dark: Path | None) -> "Capture":
         """The same scan, with the references that are given in place of those found."""
@@ -53,7 +58,7 @@ class Capture:
 
 def find(paths: Iterable[Path], white: Path | None = None, dark: Path | None = None) -> list[Capture]:
     """Every cube that is named or lies under a named folder. References are not cubes."""
-    paths = [path.absolute() for path in paths]
+    paths = [Path(os.path.normpath(path.absolute())) for path in paths]
     given = {header_of(path).resolve() for path in (white, dark) if path}
     roots = {header: path if path.is_dir() else path.parent for path in paths for header in headers(path)}
     if not roots:
@@ -69,6 +74,13 @@ def find(paths: Iterable[Path], white: Path | None = None, dark: Path | None = N
         folders.capture(path, name, roots[path]).with_references(white, dark)
         for path, name in zip(cubes, _unique_names(cubes), strict=True)
     ]
+
+
+def folder_labels(captures: Sequence[Capture]) -> list[str]:
+    """The name of each cube's folder, where the cubes are sorted into two or more; otherwise ""."""
+    folders = {capture.folder for capture in captures}
+    classes = folders - {parent for folder in folders for parent in folder.parents}
+    return [capture.folder.name * (len(classes) > 1 and capture.folder in classes) for capture in captures]
 
 
 def headers(path: Path) -> list[Path]:
@@ -111,9 +123,8 @@ class _Folders(dict[Path, dict[Path, tuple[str, str]]]):
             f"DARKREF_{_stem(header)}."
         )
         return Capture(
-            header, name, _folder(header), one["white"], one["dark"], one["white_dark"],
-            problem=problem if unclear else "",
-        )  # fmt: skip
+            header, name, one["white"], one["dark"], one["white_dark"], problem=problem * bool(unclear)
+        )
 
     def _candidates(self, header: Path, role: str, root: Path) -> list[Path]:
         """Those named after the cube, or else all in the nearest folder up to `root` that has any."""
@@ -153,12 +164,6 @@ def _key(stem: str) -> str:
 
 def _scan_folder(header: Path) -> Path:
     return header.parents[1] if header.parent.name.lower() in _VENDOR_FOLDERS else header.parent
-
-
-def _folder(header: Path) -> str:
-    """Specim keeps each scan in <scan>/capture/, so the class is named one folder further up."""
-    folder = _scan_folder(header)
-    return (folder.parent if folder.name.casefold() == _stem(header).casefold() else folder).name
 
 
 def _without_copies(cubes: list[Path]) -> list[Path]:

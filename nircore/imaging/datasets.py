@@ -55,7 +55,7 @@ def pixel_table(header: Path, white: Path | None = None, dark: Path | None = Non
     return pixels_of(Cube(find([header], white, dark)[0]))
 
 
-def pixels_of(cube: Cube) -> Dataset:
+def pixels_of(cube: Cube, label: str = "") -> Dataset:
     check_size(cube.file.lines * cube.file.columns, len(cube.axis), cube.name)
     spectra, places = [], []
     for lines in cube.file.pieces():
@@ -73,6 +73,7 @@ def pixels_of(cube: Cube) -> Dataset:
         samples=[f"{cube.name} x{column} y{line}" for column, line in zip(x, y, strict=True)],
         groups=[cube.name] * len(x),  # neighbouring pixels are far from independent specimens
         batches=[cube.name] * len(x),
+        labels=[label] * len(x),
         columns={"x": x, "y": y},
         notes=(*cube.notes, *([f"Left out {count(lost, 'saturated or blank pixel')}."] if lost else [])),
     )

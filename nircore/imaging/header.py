@@ -8,19 +8,15 @@ from typing import Self
 import numpy as np
 
 from nircore.arrays import Floats
-from nircore.axes import NANOMETRES, WAVENUMBERS, span
+from nircore.axes import NANOMETRES, span
 from nircore.errors import NircoreError
+from nircore.readers import units
+from nircore.readers.encodings import encoding_of
 
-MAX_BYTES = 16 * 2**20
+MAX_BYTES = 2**21
 
 _FIELD = re.compile(r"^([^=;{}\n]+)=[ \t]*(?:\s*\{([^{}]*)\}|(.*))", re.MULTILINE)
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
-# What names a unit, the unit that it is kept in, and the factor to that unit.
-_UNITS = (
-    (r"wavenumber|cm\^?-1|cm⁻¹|1/cm|波数", WAVENUMBERS, 1),
-    (r"nanomet|(?<![a-z])nm\b|纳米", NANOMETRES, 1),
-    (r"micromet|micron|(?<![a-z])[uµμ]m\b|微米", NANOMETRES, 1000),
-)
 _CAMERA_RANGE_NM = (200, 2700)
 
 
@@ -32,7 +28,8 @@ class Header:
     @classmethod
     def read(cls, path: Path) -> Self:
         with path.open("rb") as file:
-            return cls.parse(file.read(MAX_BYTES).decode("utf-8-sig", errors="replace"), path.name)
+            content = file.read(MAX_BYTES)
+        return cls.parse(content.decode(encoding_of([content]), errors="replace"), path.name)
 
     @classmethod
     def parse(cls, text: str, name: str) -> Self:
@@ -90,16 +87,19 @@ class Header:
         if values is None:
             note = f"{self.name} lists no wavelengths, so its bands are numbered from 1."
             return np.arange(1.0, self.whole("bands") + 1), "", [note]
-        for key in ("wavelength units", "z plot titles", "band names"):
-            for pattern, unit, factor in _UNITS:
-                if re.search(pattern, self.text(key)):
-                    return np.round(values * factor, 8), unit, []
+        stated = (
+            units.axis_unit(self.text(key)) for key in ("wavelength units", "z plot titles", "band names")
+        )
+        if (unit := next(filter(None, stated), "")) == units.MICROMETRES:
+            return np.round(values * 1000, 8), NANOMETRES, []
+        if unit:
+            return values, unit, []
         if _CAMERA_RANGE_NM[0] <= values.min() and values.max() <= _CAMERA_RANGE_NM[1]:
             return values, NANOMETRES, [f"{self.name} gives no unit for {span(values, '')}: taken as nm."]
         return values, "", [f"{self.name} gives no unit for its axis of {span(values, '')}."]
 
     def _positions(self) -> Floats | None:
-        for key in ("wavelength", "wavelengths", "wavenumber"):
+        for key in ("wavelength", "wavelengths"):
             if self.text(key):
                 return self.per_band(key)
         # GDAL writes the wavelengths as band names: {900.5 Nanometers, ...}

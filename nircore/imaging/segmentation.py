@@ -106,23 +106,30 @@ def segment(cube: Cube, settings: Segmentation | None = None) -> Objects:
 
 def chosen(cube: Cube, settings: Segmentation) -> Segmentation:
     """The settings with the band, the background and the threshold filled in."""
-    from skimage.filters import threshold_otsu
-
     index = best_band(cube) if settings.band is None else cube.nearest(settings.band)
     image, threshold, background = cube.image(index), settings.threshold, settings.background
     if threshold is None or background is None:
-        counts, edges = np.histogram(image.clip(*np.quantile(image, [0.0002, 0.9998])).astype(float), 256)
-        middle = float(threshold_otsu(hist=(counts, edges[1:]))) if counts.max() < image.size else image[0, 0]
+        middle = _divide(image)
         background = background or ("dark" if np.median(border(image)) <= middle else "bright")
         side = 1 if background == "dark" else -1
         threshold = side * _threshold(side * image, side * middle) if threshold is None else threshold
     return settings.changed(band=float(cube.axis[index]), threshold=float(threshold), background=background)
 
 
+def _divide(image: Floats) -> float:
+    """Otsu's threshold, unless objects are so sparse that it cuts the background's noise in two."""
+    from skimage.filters import threshold_otsu
+
+    counts, edges = np.histogram(image.clip(*np.quantile(image, [0.0002, 0.9998])).astype(float), 256)
+    stage, noise = float(np.median(border(image))), float(spread(border(image)))
+    otsu = float(threshold_otsu(hist=(counts, edges[1:]))) if counts.max() < image.size else stage
+    if abs(otsu - stage) <= 2 * noise and (far := image[np.abs(image - stage) > 6 * noise]).size >= _SPECK:
+        return (stage + float(np.median(far))) / 2
+    return otsu
+
+
 def _threshold(image: Floats, otsu: float) -> float:
     """Halfway from a dark background to the objects, or lower where that would miss a dim material."""
-    from scipy.ndimage import label, maximum, mean
-
     rim, bright = border(image), image[image > otsu]
     rim = rim[rim <= otsu]
     if not rim.size or not bright.size:
@@ -132,13 +139,22 @@ def _threshold(image: Floats, otsu: float) -> float:
     clear = stage + max(6 * float(spread(rim)), 0.1 * (level - stage))
     if clear >= halfway:
         return max(otsu, halfway)
-    found = label(image > clear, _AROUND)[0]
-    inner = _trimmed(_sized(found, _dust_size(found))[0], 1)
-    numbers = np.setdiff1d(np.arange(1, inner.max() + 1), border(inner))
-    # Both the mean and the maximum, or the glow around a bright object would pass for a dim one.
-    levels = np.maximum(mean(image, inner, numbers), stage + 0.5 * (maximum(image, inner, numbers) - stage))
-    dimmest = levels.min(initial=level)
+    dimmest = stage + _contrasts(image - stage, clear - stage).min(initial=level - stage)
     return halfway if dimmest > stage + 0.75 * (level - stage) else max(clear, (stage + dimmest) / 2)
+
+
+def _contrasts(contrast: Floats, clear: float) -> Floats:
+    """How far each whole object that rises past `clear` stands out from the background."""
+    from scipy.ndimage import label
+
+    found = label(contrast > clear, _AROUND)[0]
+    inner = _trimmed(_sized(found, _dust_size(found))[0], 1)
+    numbers, values = inner[inner > 0] - 1, contrast[inner > 0]
+    peaks = np.zeros(inner.max(), values.dtype)
+    np.maximum.at(peaks, numbers, values)
+    # At least half the peak, or a bright object in a wide glow would pass for a dim one.
+    levels = np.maximum(np.bincount(numbers, values) / np.bincount(numbers), peaks / 2)
+    return np.asarray(levels[~np.isin(np.arange(1, len(levels) + 1), border(inner))])
 
 
 def _distinct(image: Floats, mask: Bools) -> bool:
@@ -170,9 +186,11 @@ def _dust_size(labels: Ints) -> int:
 
 
 def _eroded(labels: Ints) -> Ints:
-    from scipy.ndimage import maximum_filter, minimum_filter
-
-    return np.where(minimum_filter(labels, 3) == maximum_filter(labels, 3), labels, 0)
+    """Without the pixels that have a different neighbour. Shifts are ten times as fast as a rank filter."""
+    padded, inside = np.pad(labels, 1, mode="edge"), np.ones(labels.shape, dtype=bool)
+    for down, across in np.ndindex(3, 3):
+        inside &= padded[down : down + labels.shape[0], across : across + labels.shape[1]] == labels
+    return labels * inside
 
 
 def _trimmed(labels: Ints, pixels: int) -> Ints:

@@ -98,18 +98,17 @@ class Scene:
         layout = np.zeros((self.lines, self.columns), dtype=np.int32)
         for line, column in rng.integers(0, layout.shape, (layout.size // 1500, 2)):
             layout[line : line + rng.integers(1, 4), column : column + rng.integers(1, 4)] = 1
-        reach = int(1.4 * self.radius)
+        reach, depth = int(1.4 * self.radius), np.ones(layout.shape)
         for number, centre in enumerate(centres, 2):
-            box = tuple(slice(max(int(at) - reach, 0), int(at) + reach) for at in centre)
-            down, across = (
-                np.indices(layout[box].shape) + (np.array([s.start for s in box]) - centre)[:, None, None]
-            )
-            lobes = 0.05 * np.cos(
-                np.arange(2, 4) * (np.arctan2(down, across)[..., None] + rng.uniform(0, 7, 2))
-            )
-            distance = np.hypot(down, across) / (self.radius * (1 + lobes.sum(axis=2)))
+            top, left = np.maximum(centre.astype(int) - reach, 0)
+            box = np.s_[top : top + 2 * reach, left : left + 2 * reach]
+            down, across = np.indices(layout[box].shape) + ([top, left] - centre)[:, None, None]
+            turn = np.arctan2(down, across)
+            lobes = sum(0.05 * np.cos(order * turn + rng.uniform(0, 7)) for order in (2, 3))
+            distance = np.hypot(down, across) / (self.radius * (1 + lobes))
             layout[box][(distance < 1.25) & (layout[box] == 1)] = 0
-            layout[box][distance < 1] = number
+            layout[box][distance < depth[box]] = number  # slices that touch meet edge to edge
+            depth[box] = np.minimum(depth[box], distance)
         return layout
 
     def _frames(

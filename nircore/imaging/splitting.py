@@ -37,16 +37,18 @@ def _parts(mask: Bools) -> Ints:
 
 def _solid(mask: Bools) -> Bools:
     """Without the holes that lie within one object. Gaps between touching objects stay open."""
-    from scipy.ndimage import label
+    from scipy.ndimage import distance_transform_edt, label
     from skimage.morphology import convex_hull_image
 
     gaps, n = label(~mask)
     if n == 1:
         return mask
     filled = gaps != 1  # the padding is the first region
-    if filled.sum() > 0.92 * convex_hull_image(filled).sum():
+    # It takes three objects to enclose a gap, and they are neither compact nor convex.
+    compact = filled.sum() < 2.3 * np.pi * distance_transform_edt(filled).max() ** 2
+    if compact or filled.sum() > 0.94 * convex_hull_image(filled).sum():
         return np.asarray(filled)
-    return np.asarray(mask | (filled & (np.bincount(gaps.ravel())[gaps] <= 9)))
+    return np.asarray(mask | (filled & (np.bincount(gaps.ravel())[gaps] <= 2)))
 
 
 def _centres(radius: Floats) -> Ints:

@@ -17,7 +17,7 @@ def best_band(cube: Cube) -> int:
     noise = spread(rim) + 0.01 * np.median(contrast.std(axis=0)) + 1e-12
     scores = contrast / noise
     distance = np.abs(scores).mean(axis=1)
-    objects = scores[distance >= min(4, np.quantile(distance, 0.99))]
+    objects = scores[distance >= (4 if distance.max() > 4 else np.quantile(distance, 0.99))]
     # A harmonic mean, so a band in which one material vanishes loses to one that shows them all.
     faintness = [(1 / (1 + (side * objects).clip(min=0))).mean(axis=0) for side in (1, -1)]
     return int(np.minimum(*faintness).argmin())

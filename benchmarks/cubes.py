@@ -1,0 +1,74 @@
+"""Extracting the objects of a 2 GB cube, against `spectral` and NumPy."""
+
+import tempfile
+import tracemalloc
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Row, seconds, speed_up
+from nircore import imaging
+from nircore.arrays import Floats
+from nircore.imaging import envi
+from nircore.imaging.simulated import GENUINE, Scene
+
+SCENE = Scene(lines=700, columns=640, bands=224, radius=32)  # as wide as a Specim FX17
+SLICES, REPEATS = 36, 10
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        header, truth = _long_scan(Path(folder))
+        size = f"simulated cube of {header.with_suffix('.raw').stat().st_size / 1e9:.1f} GB"
+        cube, objects, spectra = _ours(header)
+        tracemalloc.start()
+        _ours(header)
+        peak = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+        ours = seconds(lambda: _ours(header), 2)
+        peer = seconds(lambda: _peer(header, objects.cores), 2)
+        moved = seconds(lambda: imaging.segment(cube, objects.used.changed(threshold=0.3)), 2)
+    given = "The peer is given the finished mask; ours includes finding it."
+    yield speed_up(f"Extract a {size}, against spectral and NumPy", ours, peer, 3, given)
+    yield Row("Memory allocated while extracting it", peak, "MB", at_most=500)
+    yield Row(
+        "Objects miscounted",
+        abs(len(objects) - SLICES * REPEATS),
+        "",
+        at_most=0,
+        detail=f"of {SLICES * REPEATS}",
+    )
+    error = max(np.abs(truth - spectrum).max(axis=1).min() for spectrum in spectra)
+    yield Row("Largest error in an object's mean reflectance, any band", error, "", at_most=0.005)
+    yield Row("Moving the threshold on it", moved, "s")
+
+
+def _long_scan(folder: Path) -> tuple[Path, Floats]:
+    truth = SCENE.scan(folder, "belt", [GENUINE] * SLICES, seed=0)
+    stretch = envi.Envi.open(truth.header).read(slice(0, SCENE.lines))
+    envi.write_simulated(truth.header, [stretch] * REPEATS, SCENE.axis)
+    return truth.header, truth.spectra
+
+
+def _ours(header: Path) -> tuple[imaging.Cube, imaging.Objects, Floats]:
+    cube = imaging.Cube(imaging.find([header])[0])
+    objects = imaging.segment(cube)
+    return cube, objects, imaging.object_table(cube, objects).spectra
+
+
+def _peer(header: Path, labels: np.ndarray) -> Floats:
+    """Calibrates in place and averages within bounding boxes, which is the quick way to write it."""
+    import spectral
+    from scipy.ndimage import find_objects
+
+    raw, white, dark = (
+        np.asarray(spectral.envi.open(str(header.with_name(prefix + header.name))).load())
+        for prefix in ("", "WHITEREF_", "DARKREF_")
+    )
+    with np.errstate(all="ignore"):
+        raw -= dark.mean(axis=0)
+        raw /= white.mean(axis=0) - dark.mean(axis=0)
+        return np.array(
+            [raw[box][labels[box] == n].mean(axis=0) for n, box in enumerate(find_objects(labels), 1)]
+        )

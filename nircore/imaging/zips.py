@@ -1,0 +1,38 @@
+"""Cubes out of a zip. They are read by position, many times over, so unlike spectra they must be unpacked."""
+
+import shutil
+import zipfile
+import zlib
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from nircore.errors import NircoreError
+from nircore.imaging.envi import DATA_SUFFIXES
+from nircore.readers.sources import gather
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def unpack(archive: Path, parent: Path, require_room: Callable[[int], None] | None = None) -> Path:
+    """Write a zip's ENVI files to a folder of its name under `parent`, which is returned."""
+    folder = parent / (archive.stem.strip(". ") or "zip")
+    with ExitStack() as stack:
+        files = [file for file in gather([archive], stack) if file.suffix in (".hdr", *DATA_SUFFIXES)]
+        if not any(file.suffix == ".hdr" for file in files):
+            raise NircoreError(f"{archive.name} holds no ENVI header (a .hdr file).")
+        if require_room:
+            require_room(sum(file.size for file in files))
+        for file in files:
+            target = folder.joinpath(*(part.replace(":", "_") for part in file.parts))  # C: would lead out
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with file.open() as packed, target.open("wb") as unpacked:
+                    shutil.copyfileobj(packed, unpacked, 2**20)
+            except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+                raise NircoreError(
+                    f"{file.name} in {archive.name} is damaged or locked. Zip it again."
+                ) from error
+    return folder
