@@ -3,7 +3,7 @@
 import streamlit as st
 
 from nircore.errors import count
-from nircore.ui import boards, jobs, results, studies, text, widgets
+from nircore.ui import boards, jobs, results, studies, text, training, widgets
 from nircore.ui.app import guard, link
 
 side, main = st.columns([1, 3], gap="medium")
@@ -19,11 +19,13 @@ if study is None:
         link("Train")
 else:
     run = jobs.run_for(study)
+    with main:
+        unsure = training.ask_about_repeats(run.data)
     with side, guard():
         start = st.container()
         scheduler = studies.scheduler()
         with start:
-            jobs.start_button(run, "Run", scheduler)
+            jobs.start_button(run, "Run", scheduler, disabled=unsure)
     with main:
         st.subheader(text.plain(study.heading), anchor=False)
         board = jobs.follow(run, scheduler=scheduler)

@@ -13,8 +13,9 @@ with side:
     run = jobs.run_for(training.controls())
 with main:
     text.caption(f"{run.job.recipe.describe()} · {run.job.validation.describe()}")
+    unsure = training.ask_about_repeats(data)
 with side, guard():
-    jobs.start_button(run, "Train")
+    jobs.start_button(run, "Train", disabled=unsure)
 
 with main:
     if result := jobs.follow(run, results.live_curves):

@@ -40,8 +40,10 @@ class SplitTask(Task):
 
 class Fold(SplitTask):
     def run(self, data: Dataset, context: Context) -> State:
-        split, pipeline = self.split(data), self.pipeline(data, context)
-        start = time.perf_counter()
+        return self.outputs(data, self.pipeline(data, context))
+
+    def outputs(self, data: Dataset, pipeline: Pipeline) -> State:
+        split, start = self.split(data), time.perf_counter()
         probabilities = _probabilities(pipeline, data, split.test)
         predict_seconds = time.perf_counter() - start
         seen = split.train[:: -(-len(split.train) // _TRAINING_SAMPLE)]

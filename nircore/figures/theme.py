@@ -54,18 +54,19 @@ def figure(traces: Sequence[Any] = (), height: int = 360, **layout: Any) -> go.F
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "xaxis": {"automargin": True},
-        "yaxis": {"automargin": True},
+        "xaxis": {"automargin": True, "title": {"standoff": 6}},
+        "yaxis": {"automargin": True, "title": {"standoff": 6}},
     }
     return go.Figure(list(traces), common).update_layout(**layout)
 
 
 def spectral_axis(unit: str) -> dict[str, Any]:
     """The layout of an x axis in this unit. Wavenumbers fall from left to right."""
-    return {"title": axes.title(unit), "autorange": "reversed" if unit == axes.WAVENUMBERS else True}
+    direction = "reversed" if unit == axes.WAVENUMBERS else True
+    return {"title": {"text": axes.title(unit)}, "autorange": direction, "tickformat": ",~f"}
 
 
 def category_axis(names: Sequence[object], title: str = "", limit: int = 22) -> dict[str, Any]:
     """The layout of an axis on which traces place these names at 0, 1, 2…, even names such as "10"."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts(names, limit)}
-    return {"title": title, "showgrid": False, "zeroline": False, **ticks}
+    return {"title": {"text": title}, "showgrid": False, "zeroline": False, **ticks}

@@ -25,7 +25,7 @@ def start_button(
     tasks, pool = run.job.tasks(run.data), shared_pool()
     pool.warm()
     usual = {"type": "primary", "icon": ":material/play_arrow:", "key": f"start {label}", "width": "stretch"}
-    if st.button(label, disabled=run.is_active, **usual | options):
+    if st.button(label, **usual | options):
         run.start(scheduler)
     seconds = forecast(tasks, run.data, pool.allowance(run.workspace.is_local))
     text.caption(f"{count(len(tasks), unit)}, {duration(seconds)} on this computer")

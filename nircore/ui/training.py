@@ -2,13 +2,17 @@
 
 import streamlit as st
 
+from nircore.dataset import Dataset
+from nircore.edits import JoinScans
 from nircore.evaluation.evaluate import Evaluation
+from nircore.readers.repeats import suspected_repeats
 from nircore.recipe import NAMED, Recipe, named
 from nircore.recipe.recipe import AnyClassifier
 from nircore.settings import Settings
 from nircore.splits import SCHEMES, Validation
 from nircore.ui import chains, forms, jobs, session, text
 from nircore.ui.binding import bound
+from nircore.ui.cache import cached
 from nircore.workspace.runs import Run, history
 
 _SCHEME_SETTINGS = {
@@ -85,6 +89,25 @@ def controls() -> Evaluation:
         chosen = chosen.changed(validation=validation_form(chosen.validation, "train"))
     _keep(chosen)
     return chosen.evaluation()
+
+
+def ask_about_repeats(data: Dataset) -> bool:
+    """Whether a question must be answered first: scans taken for specimens would flatter every figure."""
+    answered = f"separate-{session.source_key()}"
+    repeats = not session.workspace().get(answered) and cached(
+        ("repeats", data.fingerprint), lambda: suspected_repeats(data)
+    )
+    if not repeats:
+        return False
+    text.warning(f"{repeats.reason} Are they repeat scans of the same specimens?")
+    with st.container(horizontal=True):
+        if st.button("Yes, keep them together", type="primary"):
+            session.edit(JoinScans.parse({"ids": data.ids.tolist(), "specimens": repeats.groups.tolist()}))
+            st.rerun()
+        if st.button("No, each is its own specimen"):
+            session.remember(answered, True)
+            st.rerun()
+    return True
 
 
 def validation_form(validation: Validation, key: str) -> Validation:
