@@ -16,6 +16,8 @@ COMMANDS = {
     "convert": "reading",
     "evaluate": "evaluate",
     "compare": "compare",
+    "train": "train",
+    "predict": "predict",
     "extract": "extract",
 }
 

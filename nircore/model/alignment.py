@@ -32,7 +32,7 @@ def _require_cover(data: Dataset, given: Floats, axis: Floats, unit: str, needed
     if not unit and np.array_equal(axis, np.arange(1, len(axis) + 1)):
         raise NircoreError(
             f"{data.name} has {len(given):,} points, {axes.span(data.axis, data.axis_unit)}, but this "
-            f"model's training file had no axis, only points 1 to {len(axis):,}. Give spectra in that same form."
+            f"model's training file had no axis, only points 1 to {len(axis):,}. Give the same points."
         )
     lacking = axis[needed][~_covered(given, axis)[needed]]
     if not lacking.size:

@@ -4,7 +4,7 @@ No one measure finds every stranger: some differ in level, some in one narrow ba
 classes. So a spectrum is seen in four views, each gives three measures, and the largest of them dominate.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -72,20 +72,25 @@ def views(bins: Floats) -> list[View]:
 
 def fit(bins: Floats, y: Ints, folds: list[Bools]) -> tuple[State, Floats]:
     """The state for `distances`, and the (n, classes) distances of held-out rows, NaN for rows in no fold."""
-    seen, rows = views(bins), np.arange(len(y))
-    held = np.full((3 * len(seen), len(y), y.max() + 1), np.nan)
-    for test in folds:
-        spaces = [_fit_space(view.x[~test], y[~test], view.weighting) for view in seen]
-        held[:, test] = _measures(spaces, [view.x[test] for view in seen])
-    median, high = np.nanquantile(held[:, rows, y], [0.5, 0.9], axis=1)
-    traits = _traits(bins)
+    seen = views(bins)
+    fits = [(test, [_fit_space(x[~test], y[~test], weighting) for x, weighting in seen]) for test in folds]
+
+    def held_out() -> Iterator[tuple[Bools, Floats]]:
+        """Worked out twice, as the measures of all rows to all classes may not fit in memory."""
+        return ((test, _measures(spaces, [view.x[test] for view in seen])) for test, spaces in fits)
+
+    own = np.hstack([measures[:, np.arange(test.sum()), y[test]] for test, measures in held_out()])
+    (median, high), traits = np.quantile(own, [0.5, 0.9], axis=1), _traits(bins)
     state = {
-        "traits": np.array([traits.min(axis=0) - _LEEWAY, traits.max(axis=0) + _LEEWAY]),
-        "spaces": [_fit_space(view.x, y, view.weighting) for view in seen],
+        "spaces": [_fit_space(x, y, weighting) for x, weighting in seen],
         "median": median,
         "spread": np.maximum(high - median, _MIN_SPREAD * median + _TINY),
+        "traits": np.array([traits.min(axis=0) - _LEEWAY, traits.max(axis=0) + _LEEWAY]),
     }
-    return state, _combined(state, held)
+    held = np.full((len(y), y.max() + 1), np.nan)
+    for test, measures in held_out():
+        held[test] = _combined(state, measures)
+    return state, held
 
 
 def distances(state: State, bins: Floats) -> Floats:

@@ -66,5 +66,5 @@ def _soundness(model: Model) -> dict[str, bool]:
         "class profiles": all(
             part.shape == profile and np.isfinite(part).all() for part in vars(model.profiles).values()
         ),
-        "details": isinstance(model.pipeline.details, dict),
+        "record of training": isinstance(model.pipeline.details, dict) and model.seen.dtype.kind == "i",
     }

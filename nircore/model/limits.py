@@ -9,7 +9,7 @@ from nircore.arrays import Floats, Ints, State
 from nircore.dataset import Dataset
 from nircore.errors import NircoreError
 from nircore.model import distance
-from nircore.splits.blocks import blocks, k_fold
+from nircore.splits.blocks import blocks, groups_per_class, k_fold
 
 PASS_RATE = 0.95
 ENOUGH = 19  # a new specimen lies beyond the farthest of 19 others one time in 20
@@ -27,18 +27,27 @@ class Limits:
 
     @staticmethod
     def can_be_set(data: Dataset) -> bool:
-        return bool(data.classes) and len(set(data.specimens[data.y >= 0].tolist())) > len(data.classes)
+        """Whether some specimen can be held out with its class still there to measure it against."""
+        y, specimens = data.y[data.y >= 0], data.specimens[data.y >= 0]
+        if not len(y):
+            return False
+        in_lone_class = groups_per_class(y, specimens)[y] == 1
+        return not np.isin(specimens, specimens[in_lone_class]).all()
 
     @classmethod
-    def fit(cls, data: Dataset, columns: Ints, seed: int = 0) -> Self:
-        """From the distances of specimens, or batches, held out in turn. Every row needs a label."""
-        groups = blocks(data.y, data.specimens, None if data.batches is None else data.batch_codes)
-        folds = k_fold(data.y, groups, _FOLDS, np.random.default_rng(seed))
-        if not folds:
+    def require_possible(cls, data: Dataset) -> None:
+        if not cls.can_be_set(data):
             raise NircoreError(
                 f"Each class of {data.name} has only one specimen, so there is no telling how much genuine "
                 "specimens differ, and no limit for strangers. Measure more specimens."
             )
+
+    @classmethod
+    def fit(cls, data: Dataset, columns: Ints, seed: int = 0) -> Self:
+        """From the distances of specimens, or batches, held out in turn. Every row needs a label."""
+        cls.require_possible(data)
+        groups = blocks(data.y, data.specimens, None if data.batches is None else data.batch_codes)
+        folds = k_fold(data.y, groups, _FOLDS, np.random.default_rng(seed))
         state, held = distance.fit(distance.binned(_kept(data.spectra, columns)), data.y, folds)
         tested = np.any(folds, axis=0)
         return cls(columns, state, *_limits(held[tested], data.y[tested], data.specimens[tested]))

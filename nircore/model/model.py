@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
 from nircore import archive
-from nircore.arrays import Floats, Ints, State, Texts
+from nircore.arrays import Bools, Floats, Ints, State, Texts
 from nircore.classifiers import calibration
 from nircore.classifiers.simca import OWN_AREA, Simca
 from nircore.dataset import Dataset
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KIND = "model"
+HOLDS_SPECTRA = "This model file contains training spectra. Share it only with those who may see them."
 _GROSS = 4  # DD-SIMCA sees only preprocessed spectra, so the general limit still stops those this far past it
 _FARTHEST = 1e9
 
@@ -39,6 +40,7 @@ class Model:
     axis_unit: str
     y_unit: str
     card: Card
+    seen: Ints  # a hash of each training spectrum
 
     @classmethod
     def fit(cls, recipe: Recipe, data: Dataset, seed: int = 0) -> Self:
@@ -51,7 +53,8 @@ class Model:
         labelled = data.take(data.y >= 0) if (data.y < 0).any() else data
         limits = Limits.fit(labelled, kept_columns(pipeline.recipe.steps, data.axis), seed)
         profiles = Profiles.fit(labelled.spectra[:, limits.columns], labelled.y)
-        return cls(pipeline, limits, profiles, data.axis_unit, data.y_unit, Card.of(data, seed))
+        card = Card.of(data, seed)
+        return cls(pipeline, limits, profiles, data.axis_unit, data.y_unit, card, _hashes(labelled))
 
     @property
     def recipe(self) -> Recipe:
@@ -73,6 +76,10 @@ class Model:
         )
 
     @property
+    def is_simca(self) -> bool:
+        return isinstance(self.recipe.classifier, Simca)
+
+    @property
     def holds_spectra(self) -> bool:
         """Whether training spectra can be read from the file. A lone specimen is its class's mean."""
         return self.recipe.classifier.keeps_spectra or 1 in self.card.specimens
@@ -81,7 +88,7 @@ class Model:
     def evidence(self) -> Ints:
         """(classes,) how many specimens each class's limit rests on."""
         own = np.array(self.card.specimens)
-        if isinstance(self.recipe.classifier, Simca):
+        if self.is_simca:
             return np.where(own >= OWN_AREA, own, own.sum())
         return self.limits.specimens
 
@@ -93,7 +100,11 @@ class Model:
                 f"The limit is provisional for {listing(np.array(self.classes)[few])}: it rests on "
                 f"{count(int(self.evidence.min()), 'specimen')}, and a firm one needs {ENOUGH}."
             )
-        return notes
+        return [*self.card.figures.notes, *notes]
+
+    def has_seen(self, data: Dataset) -> Bools:
+        """(n,) whether each spectrum is one that the model was trained on."""
+        return np.isin(_hashes(data), self.seen)
 
     def predict(self, data: Dataset) -> "pd.DataFrame":
         """One row per spectrum: sample, status, label, nearest, probability and distance."""
@@ -102,7 +113,7 @@ class Model:
     def judge(self, data: Dataset) -> Prediction:
         """Align `data` to the model's axis and y unit, and give each spectrum its verdict."""
         if not isinstance(data, Dataset):
-            raise NircoreError("A model needs spectra with their axis, as from nircore.read or Dataset.of.")
+            raise NircoreError("A model needs a Dataset, with its axis, as from nircore.read.")
         aligned = alignment.in_unit(
             alignment.on_axis(data, self.axis, self.axis_unit, self.needed), self.y_unit
         )
@@ -114,11 +125,16 @@ class Model:
         """For spectra already on `axis`. Values so wild that the arithmetic overflows are unknown."""
         with np.errstate(all="ignore"):
             scores, ratios = self.pipeline.scores(spectra, samples), self.limits.ratios(spectra)
-            if isinstance(self.recipe.classifier, Simca):
+            if self.is_simca:
                 ratios = np.maximum(np.exp(-scores), ratios.min(axis=1, keepdims=True) / _GROSS)
             probabilities = calibration.probabilities(self.pipeline.calibrator, scores)
         even = np.nan_to_num(probabilities, nan=1 / len(self.classes))
         return Verdicts(self.classes, even, np.fmin(ratios, _FARTHEST))
+
+    def acceptance(self, spectra: Floats) -> Floats:
+        """(n, classes, 2) DD-SIMCA's score and orthogonal distances. A sum of up to 1 is accepted."""
+        simca = cast(Simca, self.recipe.classifier)
+        return simca.parts(self.pipeline.state, self.pipeline.chain.apply(spectra))
 
     def probe(self) -> Floats:
         """The answers for a few spectra made from the profiles. A file must give the same when it is opened."""
@@ -133,16 +149,19 @@ class Model:
 
     def to_state(self) -> State:
         parts = {"limits": vars(self.limits), "profiles": vars(self.profiles), "card": self.card.to_json()}
-        return {"pipeline": self.pipeline.to_state(), "units": [self.axis_unit, self.y_unit], **parts}
+        units = {"axis_unit": self.axis_unit, "y_unit": self.y_unit}
+        return {"pipeline": self.pipeline.to_state(), "seen": self.seen, **units, **parts}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         """For a state that this program made. Open a file with `load`, which checks it."""
-        axis_unit, y_unit = state["units"]
         pipeline, card = Pipeline.from_state(state["pipeline"]), Card.parse(state["card"])
-        return cls(
-            pipeline, Limits(**state["limits"]), Profiles(**state["profiles"]), axis_unit, y_unit, card
-        )
+        limits, profiles = Limits(**state["limits"]), Profiles(**state["profiles"])
+        return cls(pipeline, limits, profiles, state["axis_unit"], state["y_unit"], card, state["seen"])
+
+
+def _hashes(data: Dataset) -> Ints:
+    return np.frombuffer(b"".join(digest[:8] for digest in data._row_digests), dtype="<i8")
 
 
 def kept_columns(steps: tuple[Step, ...], axis: Floats) -> Ints:

@@ -8,6 +8,7 @@ import numpy as np
 
 from nircore.arrays import Bools, Floats, Ints, State, Texts
 from nircore.dataset import Dataset, codes
+from nircore.errors import count, listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -104,6 +105,15 @@ class Prediction:
     @cached_property
     def by_specimen(self) -> Verdicts:
         return self.verdicts.merged(self.groups)
+
+    def tally(self) -> dict[str, int]:
+        """How many specimens have each status."""
+        return dict(zip(STATUSES, np.bincount(self.by_specimen.status, minlength=3).tolist(), strict=True))
+
+    def summary(self) -> str:
+        tally, spectra = self.tally(), count(len(self.data), "spectrum", "spectra")
+        judged = f"{count(sum(tally.values()), 'specimen')} ({spectra})" if self.has_repeats else spectra
+        return f"{judged}: {listing(f'{number:,} {status}' for status, number in tally.items())}."
 
     def table(self) -> "pd.DataFrame":
         """One row per spectrum. Repeat scans also carry their specimen's verdict."""

@@ -1,0 +1,46 @@
+"""`nircore predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nircore import archive, tables
+from nircore.cli.reading import reads_data
+from nircore.dataset import Dataset
+from nircore.evaluation import outcomes
+from nircore.evaluation.external import External
+from nircore.model import load
+
+
+@reads_data(validates=False)
+def predict(
+    model_file: Annotated[Path, typer.Argument(metavar="MODEL.nircore", help="A model from nircore train.")],
+    data: Dataset,
+    out: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="OUT.csv", help="CSV, or .xlsx. Default: standard output."),
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Also write a report.")] = None,
+) -> None:
+    """Judge spectra with a saved model: accepted, ambiguous or unknown."""
+    model = load(model_file)
+    prediction = model.judge(data)
+    external, table = External(model, prediction), prediction.table()
+    for note in [*prediction.data.notes[len(data.notes) :], *model.cautions(), *external.notes()]:
+        typer.echo(note, err=True)
+    if out:
+        _write(out, tables.excel({"verdicts": table}) if out.suffix.lower() == ".xlsx" else tables.csv(table))
+    else:
+        typer.echo(tables.csv(table).decode("utf-8-sig").replace("\r\n", "\n"), nl=False)
+    if report:
+        from nircore.report import prediction_report
+
+        _write(report, prediction_report(model, prediction, model_file.name).encode())
+    for sentence in [prediction.summary(), *outcomes.sentences(external.figures)]:
+        typer.echo(sentence, err=not out)
+
+
+def _write(path: Path, content: bytes) -> None:
+    with archive.atomic(path) as file:
+        file.write(content)

@@ -1,0 +1,84 @@
+"""External validation: a saved model's verdicts against the labels that new spectra carry."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nircore.arrays import Ints, State
+from nircore.errors import listing
+from nircore.evaluation import outcomes
+from nircore.evaluation.outcomes import Outcomes
+from nircore.model import STATUSES, Model, Prediction
+from nircore.model.card import Figures
+
+
+@dataclass(frozen=True, eq=False)
+class External:
+    """Spectra that the model was trained on are no evidence, and take no part."""
+
+    model: Model
+    prediction: Prediction
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """The model's classes, then those that only the labels know."""
+        return tuple(dict.fromkeys([*self.model.classes, *self.prediction.data.classes]))
+
+    @cached_property
+    def seen(self) -> Ints:
+        return np.flatnonzero(self.model.has_seen(self.prediction.data))
+
+    @cached_property
+    def judged(self) -> Outcomes:
+        data, verdicts = self.prediction.data, self.prediction.verdicts
+        true = np.array([*map(self.classes.index, data.classes), -1])[data.y]
+        true[self.seen] = -1
+        return Outcomes(true, data.specimens, verdicts.nearest, verdicts.status, verdicts.distance).take(
+            true >= 0
+        )
+
+    @cached_property
+    def genuine(self) -> Outcomes:
+        return self.judged.take(self.judged.true < len(self.model.classes))
+
+    @cached_property
+    def strangers(self) -> Outcomes:
+        return self.judged.take(self.judged.true >= len(self.model.classes))
+
+    @cached_property
+    def figures(self) -> Figures:
+        known: State = {"validation": "External validation", "notes": self.notes()}
+        if len(self.model.classes) > 1:
+            known |= {"balanced_accuracy": self.genuine.rate(self.genuine.right), "chance": self._chance}
+        return outcomes.figures_of(self.genuine, self.strangers, **known)
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.seen.size:
+            notes.append(
+                f"The model was trained on {len(self.seen):,} of these spectra. Their "
+                "verdicts prove nothing, so they are left out of any validation."
+            )
+        if foreign := self.classes[len(self.model.classes) :]:
+            notes.append(
+                f"The model never learnt {listing(foreign)}, so such spectra should not be accepted."
+            )
+        return notes
+
+    def by_class(self) -> list[State]:
+        return outcomes.by_class(self.genuine, self.strangers, self.classes)
+
+    def confusion(self) -> tuple[Ints, list[str], list[str]]:
+        """Counts, with the labels that name their rows and the verdicts that name their columns."""
+        judged, called = self.judged, [*self.model.classes, *(f"({status})" for status in STATUSES[1:])]
+        present, rows = np.unique(judged.true, return_inverse=True)
+        columns = np.where(judged.accepted, judged.nearest, len(self.model.classes) - 1 + judged.status)
+        counts = np.zeros((len(present), len(called)), dtype=int)
+        np.add.at(counts, (rows, columns), 1)
+        return counts, [self.classes[code] for code in present], called
+
+    @property
+    def _chance(self) -> float:
+        """Always naming one of the classes that are present scores this."""
+        return 1 / max(len(np.unique(self.genuine.true)), 1)

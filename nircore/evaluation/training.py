@@ -1,0 +1,76 @@
+"""The job of training a model on all rows, with the figures of its challenge test."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from nircore.arrays import State
+from nircore.classifiers.base import Cost
+from nircore.dataset import Dataset
+from nircore.errors import NircoreError
+from nircore.evaluation.challenge import Assessment, Challenge
+from nircore.evaluation.tasks import Context, Job, Task
+from nircore.model import Model
+from nircore.model.card import Card, Figures
+from nircore.model.limits import Limits
+from nircore.recipe import Recipe
+from nircore.splits import Validation
+
+
+class FinalFit(Task):
+    recipe: Recipe
+    seed: int
+
+    def run(self, data: Dataset, context: Context) -> State:
+        return Model.of(context.pipeline(self.recipe, data, seed=self.seed), data, self.seed).to_state()
+
+    def cost(self, data: Dataset) -> Cost:
+        return self.recipe.cost(data.y[data.y >= 0], len(data.axis))
+
+
+class Trained(NamedTuple):
+    model: Model
+    assessment: Assessment | None  # None if it was not asked for, or the data allow none
+
+
+class Training(Job):
+    name = "training"
+    title = "Training a model"
+
+    recipe: Recipe
+    validation: Validation = Validation()
+    validates: bool = True
+
+    @property
+    def challenge(self) -> Challenge:
+        return Challenge(recipe=self.recipe, validation=self.validation)
+
+    def tasks(self, data: Dataset) -> Sequence[Task]:
+        data.require_classes(self.recipe.classifier.min_classes)
+        data.require_complete()
+        Limits.require_possible(data)
+        return [self._final, *(() if self._unvalidated(data) else self.challenge.tasks(data))]
+
+    def collect(self, data: Dataset, done: Mapping[Task, State], failed: Mapping[Task, str]) -> Trained:
+        cause = self._unvalidated(data)
+        assessment = None if cause else self.challenge.collect(data, done, failed)
+        figures = assessment.figures if assessment else Figures(notes=(cause,))
+        # The cache knows the data by content, so its card may carry another file's name and edits.
+        card = Card.of(data, self.validation.seed).changed(figures=figures)
+        return Trained(replace(Model.from_state(done[self._final]), card=card), assessment)
+
+    @property
+    def _final(self) -> FinalFit:
+        return FinalFit(recipe=self.recipe, seed=self.validation.seed)
+
+    def _unvalidated(self, data: Dataset) -> str:
+        """Why the model goes without figures, or "". A validation that the user chose must work."""
+        if not self.validates:
+            return "This model has not been validated."
+        try:
+            self.validation.plan(data)
+        except NircoreError as error:
+            if self.validation.scheme != "cv":
+                raise
+            return f"This model has not been validated. {error}"
+        return ""
