@@ -59,6 +59,10 @@ class Preview:
             chain=Chain(self.chain.steps + added.steps, self.chain.states + added.states),
         )
 
+    def apply(self, data: Dataset) -> Dataset:
+        """Other rows of the same dataset, after the chain."""
+        return data.changed(spectra=self.chain.apply(data.spectra, data.samples), axis=self.shown.axis)
+
     def augmented(self, augmentation: Augmentation, limit: int = 200) -> Dataset | None:
         """Some of the rows that this augmentation would add, if it would add any."""
         shown = self.shown.take(self.shown.y >= 0)
@@ -153,6 +157,11 @@ class Influence:
     def excess(self) -> Floats:
         """(rows,) over 1 where a spectrum is past either limit."""
         return np.maximum(self.t2 / self.t2_limit, self.q / self.q_limit)
+
+    @property
+    def outliers(self) -> Ints:
+        """The rows that are past a limit, furthest first."""
+        return self.rows[np.argsort(-self.excess)[: (self.excess > 1).sum()]]
 
 
 def most_telling(y: Ints, extremity: Floats, limit: int) -> Ints:

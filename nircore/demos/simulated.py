@@ -107,7 +107,7 @@ def origin() -> Dataset:
     sizes = {"North": 8, "East": 9, "South": 23, "West": 55}
     axis = np.linspace(4000, 12500, 2203)
     return Simulation(
-        axis, WAVENUMBERS, _PLANT_NIR, sizes, scans=3, contrast=0.9, scatter=0.07, noise=6e-4, days=5
+        axis, WAVENUMBERS, _PLANT_NIR, sizes, scans=3, contrast=1.7, scatter=0.07, noise=6e-4, days=5
     ).dataset(1)
 
 
@@ -145,5 +145,5 @@ def drug() -> Dataset:
     }
     axis = np.linspace(4000, 11995, 2074)
     return Simulation(
-        axis, WAVENUMBERS, _TABLET_NIR, sizes, scans=2, contrast=1.4, scatter=0.05, noise=5e-4, days=6
+        axis, WAVENUMBERS, _TABLET_NIR, sizes, scans=2, contrast=2.0, scatter=0.05, noise=5e-4, days=6
     ).dataset(4)

@@ -37,9 +37,7 @@ def scores(
     titles = {
         f"{letter}axis": {"title": _title(model, index)} for letter, index in zip("xyz", shown, strict=False)
     }
-    layout = (
-        {"scene": titles | {"aspectmode": "cube"}} if len(shown) == 3 else titles | {"dragmode": "select"}
-    )
+    layout = {"scene": titles | {"aspectmode": "cube"}} if len(shown) == 3 else titles | {"dragmode": "zoom"}
     return theme.figure(traces, height, legend=_LEGEND, **layout)
 
 
@@ -93,7 +91,7 @@ def influence(data: Dataset, found: Influence, colour_by: str = "label", height:
         xaxis={"title": "T²: how extreme, within the usual patterns", "rangemode": "tozero"},
         yaxis={"title": "Q: how unlike the usual patterns", "rangemode": "tozero", "exponentformat": "e"},
         legend=_LEGEND,
-        dragmode="select",
+        dragmode="zoom",
     )
     limit: dict[str, Any] = {"line": {"color": theme.MUTED, "dash": "dash", "width": 1}}
     label = {

@@ -39,6 +39,15 @@ def class_bands(
     return figure(bands + means, data, y_title, height)
 
 
+def differences(
+    data: Dataset, classes: Sequence[str] = (), y_title: str = "", height: int = 360
+) -> go.Figure:
+    """`class_bands` less the mean of all spectra, which shows where the classes differ."""
+    return class_bands(
+        data.changed(spectra=data.spectra - data.spectra.mean(axis=0)), classes, y_title, height
+    )
+
+
 def lines(data: Dataset, classes: Sequence[str] = (), y_title: str = "", height: int = 360) -> go.Figure:
     """Single spectra, at most `MAX_LINES` of them, coloured by class."""
     data = data.take(sample(data.y, MAX_LINES))
@@ -89,17 +98,19 @@ def with_augmented(
     return figure(traces, measured, y_title, height)
 
 
-def described(shown: Dataset, total: int, single: bool) -> str:
-    """A caption for `lines` or `class_bands` of a sample from `total` spectra."""
+VIEWS = {"Class means": class_bands, "Differences": differences, "Single spectra": lines}
+
+
+def described(view: str, shown: Dataset, total: int) -> str:
+    """A caption for one of the `VIEWS` of a sample from `total` spectra."""
+    single, classes = VIEWS[view] is lines, len(by_class(shown))
     used = min(len(shown), MAX_LINES) if single else len(shown)
     source = f"a sample of {used:,} of the {total:,} spectra" if used < total else "every spectrum"
     if single:
         return f"One line each for {source}."
-    classes = len(by_class(shown))
-    means = (
-        f"The means of the {MAX_CLASSES} largest classes" if classes > MAX_CLASSES else "Each class's mean"
-    )
-    return f"{means}{', in a band that holds 90% of it' * (classes <= MAX_BANDED)}, from {source}."
+    means = f"The means of the {MAX_CLASSES} largest classes" if classes > MAX_CLASSES else "Class means"
+    less = " less the overall mean" * (VIEWS[view] is differences)
+    return f"{means}{less}, from {source}." + " A band holds 90% of its class." * (classes <= MAX_BANDED)
 
 
 def figure(traces: Sequence[Trace], data: Dataset, y_title: str = "", height: int = 360) -> go.Figure:

@@ -118,7 +118,7 @@ def rows(data: Dataset) -> None:
     selection(picked, data)
 
 
-def selection(picked: Dataset, among: Dataset, y_title: str = "") -> None:
+def selection(picked: Dataset, among: Dataset, y_title: str = "", height: int = 280) -> None:
     """Some spectra against the rest, and the offer to exclude them."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**Selected:** {text.plain(listing(picked.samples))}", width="stretch")
@@ -129,7 +129,9 @@ def selection(picked: Dataset, among: Dataset, y_title: str = "") -> None:
         ):
             session.exclude(picked.ids)
             st.rerun()
-    widgets.chart(spectra.chosen(picked, among, session.dataset().classes, y_title, 280), "Selected spectra")
+    widgets.chart(
+        spectra.chosen(picked, among, session.dataset().classes, y_title, height), "Selected spectra"
+    )
 
 
 def _apply(edit: Edit) -> None:

@@ -6,19 +6,21 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
 from nircore import edits
+from nircore.arrays import Ints
 from nircore.dataset import Dataset
 from nircore.errors import count, listing
 from nircore.figures import pca, spectra
 from nircore.preview import CONFIDENCE, Components, Influence, Preview, Projection
 from nircore.steps import Augmentation, Step
-from nircore.ui import editing, text, widgets
+from nircore.ui import app, editing, text, widgets
 from nircore.ui.cache import cached
 
 T = TypeVar("T")
-_PICK = "Click a point or drag a box to see those spectra."
+_PICK = "Click a point to see its spectrum. Shift, or the toolbar's box, selects more."
 
 
 def preview(data: Dataset, steps: tuple[Step, ...] = ()) -> Preview:
@@ -37,89 +39,55 @@ class Views:
     augmentation: Augmentation
 
     def overview(self) -> None:
-        before, after = preview(self.data), preview(self.data, self.steps)
+        self._after()  # a step that fails is reported once, in place of both halves
         left, right = st.columns([4, 3])
-        with left:
-            single = (
-                st.segmented_control(
-                    "Show",
-                    ["Class means", "Single spectra"],
-                    default="Class means",
-                    required=True,
-                    size="small",
-                    label_visibility="collapsed",
-                    key="spectra view",
-                    persist_state="session",
-                )
-                == "Single spectra"
-            )
-            draw, height = (spectra.lines if single else spectra.class_bands), 235 if self.steps else 485
-            widgets.chart(
-                draw(before.shown, self.data.classes, "Before" if self.steps else "", height),
-                "Spectra as measured",
-            )
-            if self.steps:
-                widgets.chart(
-                    draw(after.shown, self.data.classes, "After", height), "Spectra after preprocessing"
-                )
-            text.caption(spectra.described(before.shown, len(self.data), single))
-        with right:
-            st.markdown(
-                "**Similar spectra lie close together**",
-                help="PCA scores: the two patterns in which the spectra differ most.",
-            )
-            model = self._components()
-            figure = pca.scores(self.data, model, model.project(after.shown.spectra, after.rows), height=490)
-            if made := self._augmented():
-                pca.add_augmented(figure, model, made, self.data.classes)
-            rows = widgets.picker(figure, "PCA scores")
+        rows = []
+        with right, app.guard():
+            hint = "PCA scores: each spectrum placed by the two patterns in which the spectra differ most."
+            st.markdown("**Similar spectra lie close together**", help=hint)
+            rows = widgets.picker(self._first_scores(), "PCA scores")
             st.caption(_PICK)
-        self._selected(rows)
+        with left:
+            if not self._selected(rows):
+                self._spectra()
 
     def components(self) -> None:
         model = self._components()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             colour = self._colour()
-            solid = st.segmented_control("View", ["2-D", "3-D"], default="2-D", required=True) == "3-D"
+            solid = st.selectbox("View", ["2-D", "3-D"], width=110) == "3-D"
+            names = [f"PC {index + 1}" for index in range(max(len(model.shares), 3))]
             shown = [
-                st.selectbox(
-                    name, range(max(len(model.shares), 3)), place, lambda index: f"PC {index + 1}", width=110
-                )
-                for place, name in enumerate(["Across", "Up", "Depth"][: 2 + solid])
+                names.index(st.selectbox(direction, names, place, width=110))
+                for place, direction in enumerate(["Across", "Up", "Depth"][: 2 + solid])
             ]
         left, right = st.columns([4, 3])
         with left:
-            rows = widgets.picker(
-                pca.scores(self.data, model, self._projection(), shown, colour, 450), "PCA scores by column"
-            )
+            figure = pca.scores(self.data, model, self._projection(), shown, colour, 450)
+            rows = widgets.picker(figure, "PCA scores by column")
             text.caption(self._drawn() + ("Drag to turn the view." if solid else _PICK))
         with right:
-            widgets.chart(pca.loadings(model, self.data.axis_unit, shown, 235), "PCA loadings")
-            widgets.chart(pca.variance(model, 235), "Variance explained")
-        self._selected(rows)
+            if not self._selected(rows):
+                widgets.chart(pca.loadings(model, self.data.axis_unit, shown, 235), "PCA loadings")
+                widgets.chart(pca.variance(model, 235), "Variance explained")
 
     def outliers(self) -> None:
         model = self._components()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             colour = self._colour()
             hint = "At first, enough to hold 95% of the variance."
-            components = st.number_input(
-                "Components", 1, len(model.shares), model.enough(), help=hint, width=170
-            )
-        found = Influence.of(model, self._projection(), components)
-        rows = widgets.picker(pca.influence(self.data, found, colour, 400), "T² against Q")
-        order = np.argsort(-found.excess)[: int((found.excess > 1).sum())]
-        names = f", furthest first: {listing(self.data.samples[found.rows[order]])}" if len(order) else ""
-        text.caption(
-            f"{count(len(order), 'spectrum is', 'spectra are')} past a limit{names}. "
-            f"About {1 - CONFIDENCE:.0%} of sound spectra pass each limit by chance, so exclude one "
-            "only for a fault in its measurement: dropping hard samples "
-            f"flatters the result. {self._drawn()}{_PICK}"
-        )
-        self._selected(rows)
+            kept = st.number_input("Components", 1, len(model.shares), model.enough(), help=hint, width=170)
+        found = Influence.of(model, self._projection(), kept)
+        left, right = st.columns([4, 3])
+        with left:
+            rows = widgets.picker(pca.influence(self.data, found, colour, 450), "T² against Q")
+            text.caption(self._drawn() + _PICK)
+        with right:
+            if not self._selected(rows):
+                self._past_limits(found.outliers)
 
     def augmented(self) -> None:
-        measured, made = preview(self.data, self.steps).shown, self._augmented()
+        measured, made = self._after().shown, self._augmented()
         if made is None:
             idle = "The classes are already of equal size, so nothing is added."
             text.info(
@@ -137,23 +105,66 @@ class Views:
             "Only training spectra are augmented, and no augmented spectrum is ever scored."
         )
 
+    def _spectra(self) -> None:
+        view = st.segmented_control(
+            "Show",
+            list(spectra.VIEWS),
+            default="Class means",
+            required=True,
+            size="small",
+            label_visibility="collapsed",
+            key="spectra view",
+            persist_state="session",
+        )
+        draw, before, classes = spectra.VIEWS[view], preview(self.data).shown, self.data.classes
+        if self.steps:
+            title = f"Before: {before.y_unit or 'signal'}"
+            widgets.chart(draw(before, classes, title, 250), "Spectra as measured")
+            after = draw(self._after().shown, classes, self._y_title(), 225)
+            widgets.chart(after.update_layout(showlegend=False, margin_t=8), "Spectra after preprocessing")
+        else:
+            widgets.chart(draw(before, classes, "", 490), "Spectra as measured")
+        text.caption(spectra.described(view, before, len(self.data)))
+
+    def _first_scores(self) -> go.Figure:
+        model, after = self._components(), self._after()
+        figure = pca.scores(self.data, model, model.project(after.shown.spectra, after.rows), height=490)
+        made = self._augmented()
+        return figure if made is None else pca.add_augmented(figure, model, made, self.data.classes)
+
+    def _past_limits(self, rows: Ints) -> None:
+        names = f", furthest first: {text.plain(listing(self.data.samples[rows]))}" if len(rows) else ""
+        st.markdown(f"**{count(len(rows), 'spectrum is', 'spectra are')} past a limit**{names}.")
+        if len(rows):
+            figure = spectra.chosen(
+                self._processed(rows[:5]), self._after().shown, self.data.classes, self._y_title(), 300
+            )
+            widgets.chart(figure, "The furthest spectra")
+        st.caption(
+            f"About {1 - CONFIDENCE:.0%} of sound spectra pass each limit by chance. Exclude one only for a "
+            "fault in its measurement: dropping hard samples flatters the result."
+        )
+
+    def _after(self) -> Preview:
+        return preview(self.data, self.steps)
+
     def _cached(self, name: str, compute: Callable[[], T], *settings: object) -> T:
         return cached((name, self.data.fingerprint, self.steps, *settings), compute)
 
     def _components(self) -> Components:
-        return self._cached("components", lambda: Components.of(preview(self.data, self.steps).shown))
+        return self._cached("components", lambda: Components.of(self._after().shown))
 
     def _projection(self) -> Projection:
         with st.spinner("Placing every spectrum"):
             return self._cached(
                 "projection",
-                lambda: self._components().project_all(self.data, preview(self.data, self.steps)),
+                lambda: self._components().project_all(self.data, self._after()),
             )
 
     def _augmented(self) -> Dataset | None:
         return self._cached(
             "augmented",
-            lambda: preview(self.data, self.steps).augmented(self.augmentation),
+            lambda: self._after().augmented(self.augmentation),
             self.augmentation,
         )
 
@@ -173,12 +184,12 @@ class Views:
     def _y_title(self) -> str:
         return "After preprocessing" if self.steps else ""
 
-    def _selected(self, rows: list[int]) -> None:
-        if not rows:
-            return
-        after, picked = preview(self.data, self.steps), self.data.take(np.array(rows))
-        picked = picked.changed(
-            spectra=after.chain.apply(picked.spectra, picked.samples), axis=after.shown.axis
-        )
-        with st.container(border=True):
-            editing.selection(picked, after.shown, self._y_title())
+    def _processed(self, rows: Ints) -> Dataset:
+        return self._after().apply(self.data.take(rows))
+
+    def _selected(self, rows: list[int]) -> bool:
+        """Whether there is a selection, which is then shown."""
+        if rows:
+            editing.selection(self._processed(np.array(rows)), self._after().shown, self._y_title(), 400)
+            st.caption("Double-click the plot of points to clear the selection.")
+        return bool(rows)

@@ -4,38 +4,18 @@ import time
 
 import streamlit as st
 
-from nircore.dataset import Dataset
 from nircore.demos import DEMOS
-from nircore.errors import NircoreError, count
+from nircore.errors import count
 from nircore.ui import session, text
 from nircore.ui.importer import importer
 from nircore.workspace.store import Stored
 
-_WAITING = "dataset without two classes"
-
 
 def upload() -> None:
-    data = importer("data", session.workspace().folder("uploads") / "data", local=session.is_local())
+    data = importer("data", session.workspace().root / "uploads" / "data", local=session.is_local())
     if data is not None:
-        st.session_state[_WAITING] = data
-    if _WAITING in st.session_state:
-        _accept(st.session_state[_WAITING])
-
-
-def _accept(data: Dataset) -> None:
-    """A dataset that no classifier can learn from replaces the current one only if the user insists."""
-    try:
-        data.require_classes()
-    except NircoreError as error:
-        text.error(str(error))
-        with st.container(horizontal=True):
-            insists = st.button("Load it anyway")
-            st.button("Discard it", on_click=st.session_state.pop, args=(_WAITING, None))
-        if not insists:
-            return
-    del st.session_state[_WAITING]
-    session.use(data)
-    st.rerun()
+        session.use(data)
+        st.rerun()
 
 
 def demos() -> None:

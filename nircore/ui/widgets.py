@@ -19,10 +19,17 @@ def chart(figure: go.Figure, name: str, *, key: str | None = None, **options: An
     """Show a figure. Its toolbar saves it as `name`.svg. `options` go to `st.plotly_chart`."""
     config = {
         "displaylogo": False,
-        "showSendToCloud": False,
+        # Streamlit drops the download button along with the tables' own, unless it is listed.
+        "modeBarButtons": [["toImage"], _tools(figure, "on_select" in options)],
         "toImageButtonOptions": {"format": "svg", "filename": file_name(name)},
     }
     return st.plotly_chart(figure, key=key or name, config=config, alt=name, **options)
+
+
+def _tools(figure: go.Figure, selectable: bool) -> list[str]:
+    if any(trace.type == "scatter3d" for trace in figure.data):
+        return ["zoom3d", "tableRotation", "resetCameraDefault3d"]
+    return ["zoom2d", "pan2d", *["select2d", "lasso2d"] * selectable, "resetScale2d"]
 
 
 def picker(figure: go.Figure, name: str, *, key: str | None = None) -> list[int]:
