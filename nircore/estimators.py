@@ -116,7 +116,7 @@ class StepTransformer(TransformerMixin, _Declared):
 
 
 def classifier(recipe: str | Path | Recipe = "auto", **settings: Any) -> RecipeClassifier:
-    """A scikit-learn classifier from a recipe, its name or its JSON file. Keywords are `seed` and settings."""
+    """A scikit-learn classifier from a recipe, its name or its file. Keywords are `seed` and settings."""
     estimator = RecipeClassifier(recipe, **settings)
     estimator._recipe()  # refuses a wrong name or value now, not at the first fit
     return estimator
