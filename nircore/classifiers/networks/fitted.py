@@ -32,9 +32,8 @@ class Fitted:
         return self._in_passes(lambda rows: self.net(standardised(self.state, x[rows])), len(x))
 
     def saliency(self, x: Floats, y: Ints) -> Floats:
-        """(n, points) size of the gradient of class y's score."""
-        gradient = self._in_passes(lambda rows: self._gradient(x[rows], y[rows]), len(x))
-        return np.abs(gradient) / self.state["scale"]
+        """(n, points) gradient of class y's score. It keeps its sign, so that it can pass back through PCA."""
+        return self._in_passes(lambda rows: self._gradient(x[rows], y[rows]), len(x)) / self.state["scale"]
 
     def integrated_gradients(self, x: Floats, y: Ints) -> Floats:
         """(n, points) shares of the rise in class y's score from the mean training spectrum to x."""
@@ -49,12 +48,12 @@ class Fitted:
         return gradient * (x - start) / self.state["scale"]
 
     def _gradient(self, x: Floats, y: Ints) -> Tensor:
-        """Scores are taken from their mean over the classes: what all share says nothing of any."""
+        """The score is set against the mean of the others: what all classes share says nothing of any."""
         inputs = standardised(self.state, x).requires_grad_()
         with torch.enable_grad():
             scores = self.net(inputs)
             own = scores[np.arange(len(y)), y] - scores.mean(dim=1)
-            return torch.autograd.grad(own.sum(), inputs)[0]
+            return torch.autograd.grad(own.sum() / (1 - 1 / scores.shape[1]), inputs)[0]
 
     def _in_passes(self, compute: Callable[[Ints], Tensor], n: int) -> Floats:
         if not n:

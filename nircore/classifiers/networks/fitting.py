@@ -53,7 +53,11 @@ class _Fitting:
         history, kept = self._learn()
         self._settle(replace(self.net, dtype=torch.float32), self.reference)
         weights = {name: values.detach().cpu().numpy() for name, values in self.net.weights.items()}
-        state = {"weights": weights, "classes": self.train.n_classes, **self.scaling}
+        state = {
+            "weights": weights,
+            "classes": self.train.n_classes,
+            "mean": self.train.x.mean(axis=0),
+        } | self.scaling
         held_out = np.full((len(self.held), self.train.n_classes), np.nan)
         held_out[self.held] = self.settings.scores(state, self.train.x[self.held])
         details |= {"history": history, "kept_epoch": kept, "summary": self._summary(len(history), kept)}
@@ -148,7 +152,7 @@ def _scaling(x: Floats, centre: bool) -> State:
     """One scale for all points, so that the input's unit does not matter and its shape is kept."""
     mean = x.mean(axis=0)
     offset = mean if centre else np.full_like(mean, mean.mean())
-    return {"mean": mean, "centre": offset, "scale": float(np.sqrt(np.mean((x - offset) ** 2))) or 1.0}
+    return {"centre": offset, "scale": float(np.sqrt(np.mean((x - offset) ** 2))) or 1.0}
 
 
 def _evenly(y: np.ndarray, most: int) -> np.ndarray:

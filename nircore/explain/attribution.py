@@ -1,0 +1,86 @@
+"""The weight of each band in a fitted recipe's verdict on each spectrum.
+
+The bands are those of the preprocessed spectra. What follows them, PCA or band selection and any scaling
+after it, is affine, so weights on the classifier's inputs can be carried back through it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints, State
+from nircore.explain import masking
+from nircore.recipe import Pipeline
+from nircore.steps import Chain, Step
+from nircore.steps.chain import spectral_length
+from nircore.steps.pca import PCA
+from nircore.steps.ranges import KeepsColumns
+from nircore.steps.scaling import Autoscale
+
+
+@dataclass(frozen=True)
+class Attributor:
+    pipeline: Pipeline
+    training: Floats  # the spectra that it was fitted on, as measured
+
+    @cached_property
+    def head(self) -> Chain:
+        return self.pipeline.chain[: spectral_length(self.pipeline.chain.steps)]
+
+    @cached_property
+    def tail(self) -> Chain:
+        return self.pipeline.chain[len(self.head.steps) :]
+
+    @cached_property
+    def axis(self) -> Floats:
+        return self.head.axis(self.pipeline.axis)
+
+    @cached_property
+    def mean(self) -> Floats:
+        return self.head.apply(self.training).mean(axis=0)
+
+    def weights(self, way: str, spectra: Floats, y: Ints) -> Floats:
+        """(n, len(axis)) for measured spectra, each for its class `y` among the pipeline's."""
+        x = self.head.apply(spectra)
+        if way == "masking":
+            return masking.effects(self._evidence, x, y, self.mean, self._used())
+        inputs = self.tail.apply(x)
+        own = self.pipeline.recipe.classifier.attribute(self.pipeline.state, inputs, y, way)
+        if way == "saliency":
+            size = np.abs(self._back(own))
+            return size / size.max(axis=1, keepdims=True).clip(1e-300)
+        if way == "integrated gradients":
+            moved = inputs - self.tail.apply(self.mean[None])
+            gradient = np.divide(own, moved, out=np.zeros_like(own), where=moved != 0)
+            return self.pipeline.calibrator["slope"] * self._back(gradient) * (x - self.mean)
+        if way == "VIP":
+            squares = self._back(own**2, shares=True)
+            return np.sqrt(squares / squares.mean(axis=1, keepdims=True).clip(1e-300))
+        return self._back(own)
+
+    def _evidence(self, x: Floats, code: int) -> Floats:
+        """(n,) calibrated log odds of one class against the mean of the others, less a constant."""
+        scores = self.pipeline.recipe.classifier.scores(self.pipeline.state, self.tail.apply(x))
+        others = (scores.sum(axis=1) - scores[:, code]) / max(scores.shape[1] - 1, 1)
+        return self.pipeline.calibrator["slope"] * (scores[:, code] - others)
+
+    def _used(self) -> Ints:
+        """The bands that can reach the classifier."""
+        return (self.tail.states[0] if self.tail.states else {}).get("columns", np.arange(len(self.axis)))
+
+    def _back(self, weights: Floats, shares: bool = False) -> Floats:
+        """Gradients by the chain rule; or `shares` of a total, which PCA deals out by squared loadings."""
+        for step, state in zip(self.tail.steps[::-1], self.tail.states[::-1], strict=True):
+            weights = _undo(step, state, weights, len(self.axis), shares)
+        return weights
+
+
+def _undo(step: Step, state: State, weights: Floats, points: int, shares: bool) -> Floats:
+    if isinstance(step, PCA):
+        return weights @ (state["loadings"] ** 2 if shares else state["loadings"]).T
+    if isinstance(step, KeepsColumns):
+        spread = np.zeros((len(weights), points))
+        spread[:, state["columns"]] = weights
+        return spread
+    return weights / state["scale"] if isinstance(step, Autoscale) and not shares else weights

@@ -1,0 +1,119 @@
+"""An explanation's result: the weight of each band, by class and fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nircore import axes
+from nircore.arrays import Floats, Ints, State
+from nircore.errors import count, listing
+from nircore.evaluation.result import Result
+from nircore.explain.ways import WAYS, Way
+
+_APART = 0.03  # of the axis: a lesser peak any nearer belongs to the greater
+_FAINT = 0.25  # of the highest peak
+
+
+class Profile(NamedTuple):
+    """A weight for each band, with the lowest and highest that any fold gave it."""
+
+    axis: Floats
+    weight: Floats
+    low: Floats
+    high: Floats
+    folds: int
+
+    @classmethod
+    def of(cls, axis: Floats, folds: Floats) -> Self:
+        """From (folds, points) weights."""
+        return cls(axis, folds.mean(axis=0), folds.min(axis=0), folds.max(axis=0), len(folds))
+
+    def peaks(self, most: int = 5) -> list[int]:
+        """The points at the top of the strongest bands, strongest first."""
+        from scipy.signal import find_peaks
+
+        size = np.pad(np.abs(self.weight), 1)
+        found, _ = find_peaks(size, distance=max(_APART * len(size), 1), prominence=_FAINT * size.max())
+        return (found[np.argsort(-size[found], kind="stable")][:most] - 1).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Explained:
+    name: str  # of the way
+    result: Result  # how well the explained classifiers do
+    folds: Sequence[State]  # the outputs of `Attribution`
+
+    @property
+    def way(self) -> Way:
+        return WAYS[self.name]
+
+    @property
+    def axis(self) -> Floats:
+        return self.folds[0]["axis"]
+
+    @cached_property
+    def codes(self) -> Ints:
+        """The classes that some fold held out."""
+        return np.unique(np.concatenate([fold["codes"] for fold in self.folds]))
+
+    @property
+    def classes(self) -> list[str]:
+        return [self.result.data.classes[code] for code in self.codes]
+
+    @cached_property
+    def overall(self) -> Profile:
+        """The size of the classes' weights, with each class counting equally."""
+        return Profile.of(
+            self.axis, np.array([np.abs(fold["weights"]).mean(axis=0) for fold in self._filled])
+        )
+
+    def of_class(self, name: str) -> Profile:
+        code = self.result.data.classes.index(name)
+        return Profile.of(self.axis, np.concatenate([f["weights"][f["codes"] == code] for f in self._filled]))
+
+    @cached_property
+    def by_class(self) -> Floats:
+        """(classes, points) means over the folds."""
+        return np.array([self.of_class(name).weight for name in self.classes])
+
+    def summary(self) -> str:
+        peaks, unit = self.overall.peaks(3), self.result.data.axis_unit
+        if not peaks:
+            return "No band stands out."
+        places = listing(f"{self.axis[peak]:,.{_decimals(self.axis)}f}" for peak in peaks)
+        where = f"{places} {axes.symbol(unit)}" if unit else f"axis values {places}"
+        return f"The classifier relies most on the band{'s' * (len(peaks) > 1)} near {where}."
+
+    def basis(self) -> str:
+        spectra = count(
+            len({row for fold in self.folds for row in fold["explained"].tolist()}),
+            "held-out spectrum",
+            "held-out spectra",
+        )
+        if self.overall.folds == 1:
+            return f"From {spectra} and one split, so there is no spread to show."
+        return f"From {spectra}; the shade spans the {self.overall.folds} folds."
+
+    def columns(self) -> State:
+        """The whole explanation as a table, one row per band."""
+        overall = {
+            "Overall": self.overall.weight,
+            "Lowest fold": self.overall.low,
+            "Highest fold": self.overall.high,
+        }
+        classes = {
+            f"Class {name}": weights for name, weights in zip(self.classes, self.by_class, strict=True)
+        }
+        return {axes.title(self.result.data.axis_unit): self.axis, **overall, **classes}
+
+    @property
+    def _filled(self) -> list[State]:
+        return [fold for fold in self.folds if len(fold["codes"])]
+
+
+def _decimals(axis: Floats) -> int:
+    """Enough to place a band within a hundredth of the range."""
+    return int(np.clip(2 - np.floor(np.log10(np.ptp(axis) or 1)), 0, 9))

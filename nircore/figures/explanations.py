@@ -1,0 +1,138 @@
+"""The weight of each band, drawn on the spectral axis."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import plotly.graph_objects as go
+
+from nircore import axes
+from nircore.arrays import Floats
+from nircore.dataset import Dataset
+from nircore.explain import Explained, Profile
+from nircore.explain.ways import Way
+from nircore.figures import theme
+from nircore.figures.spectra import BUCKETS, Trace, thinned
+
+_BOTH_WAYS = (
+    (0, theme.faded(theme.WARNING, 0.95)),
+    (0.5, theme.faded(theme.WARNING, 0)),
+    (0.5, theme.faded(theme.ACCENT, 0)),
+    (1, theme.faded(theme.ACCENT, 0.95)),
+)
+
+
+def over_spectrum(
+    profile: Profile, way: Way, behind: Dataset, name: str = "Mean spectrum", colour: str = theme.ACCENT
+) -> go.Figure:
+    """The weights with their spread across folds, over the mean of the spectra `behind`, as measured."""
+    peaks = profile.peaks()
+    marks = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": profile.axis[peaks],
+        "y": profile.weight[peaks],
+        "text": [f"{value:,.4g}" if abs(value) < 1000 else f"{value:,.0f}" for value in profile.axis[peaks]],
+        "textposition": ["top center" if weight > 0 else "bottom center" for weight in profile.weight[peaks]],
+        "marker": {"color": colour, "size": 7},
+        "cliponaxis": False,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    spread = [_spread(profile, colour)] if profile.folds > 1 else []
+    traces = [
+        _spectrum(behind, name) | {"yaxis": "y2"},
+        *spread,
+        _line(way.title, colour, profile.axis, profile.weight),
+        marks,
+    ]
+    return theme.figure(
+        traces,
+        340,
+        xaxis=theme.spectral_axis(behind.axis_unit),
+        yaxis={"title": way.unit, "rangemode": "tozero", "exponentformat": "e"},
+        yaxis2={
+            "title": _signal(behind),
+            "overlaying": "y",
+            "side": "right",
+            "showgrid": False,
+            "zeroline": False,
+            "automargin": True,
+            "tickmode": "auto",
+        },
+    )
+
+
+def heat_map(explained: Explained) -> go.Figure:
+    """Class by band. Where weights have a sign, orange counts against the class."""
+    edges, weights = _binned(explained.axis, explained.by_class)
+    top, signed = float(np.nanmax(np.abs(weights))) or 1.0, explained.way.signed
+    names = np.array(theme.texts(explained.classes, 80))
+    cells = go.Heatmap(
+        x=edges,
+        z=weights.astype(np.float32),
+        zmin=-top if signed else 0,
+        zmax=top,
+        colorscale=_BOTH_WAYS if signed else theme.SHADES,
+        colorbar={"thickness": 10, "outlinewidth": 0, "exponentformat": "e", "nticks": 5},
+        ygap=2 * (len(names) <= 40),
+        hoverongaps=False,
+        hovertemplate="%{y}<br>%{x:,.5~g}: %{z:.3g}<extra></extra>",
+    )
+    return theme.figure(
+        [cells],
+        min(110 + 26 * len(names), 900),
+        xaxis=theme.spectral_axis(explained.result.data.axis_unit) | {"showgrid": False},
+        yaxis=theme.category_axis(explained.classes) | {"autorange": "reversed"},
+    )
+
+
+def chosen_bands(data: Dataset, bands: Floats) -> go.Figure:
+    """The mean spectrum, with the chosen bands marked on it."""
+    heights = np.interp(bands, data.axis, _mean(data))
+    marks = go.Scatter(x=bands, y=heights, mode="markers", name="Chosen bands", marker_color=theme.ACCENT)
+    layout = {"xaxis": theme.spectral_axis(data.axis_unit), "yaxis": {"title": _signal(data)}}
+    return theme.figure([_spectrum(data, "Mean spectrum"), marks], 300, **layout)
+
+
+def _mean(data: Dataset) -> Floats:
+    return data.spectra.mean(axis=0, where=~data.incomplete[:, None])
+
+
+def _spectrum(data: Dataset, name: str) -> Trace:
+    return _line(name, theme.MUTED, data.axis, _mean(data))
+
+
+def _signal(data: Dataset) -> str:
+    return theme.text(data.y_unit[:1].upper() + data.y_unit[1:] or "Signal", 40)
+
+
+def _line(name: str, colour: str, axis: Floats, values: Floats) -> Trace:
+    x, y = thinned(axis, values[None])
+    style = {"line": {"color": colour, "width": 1.6}, "hovertemplate": "%{x:,.6~g}: %{y:.3g}<extra></extra>"}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": theme.text(name, 40), **style}
+
+
+def _spread(profile: Profile, colour: str) -> Trace:
+    outline: list[Sequence[Floats] | Floats] = []
+    for part in axes.segments(profile.axis):
+        (x_high, high), (x_low, low) = (
+            thinned(profile.axis[part], edge[None, part]) for edge in (profile.high, profile.low)
+        )
+        outline += [[x_high[:-1], high[:-1]], [x_low[-2::-1], low[-2::-1]], np.full((2, 1), np.nan)]
+    x, y = np.hstack(outline, dtype=np.float32)
+    style = {"mode": "none", "fill": "toself", "fillcolor": theme.faded(colour, 0.2), "hoverinfo": "skip"}
+    return {"type": "scatter", "x": x, "y": y, "name": f"Range of {profile.folds} folds", **style}
+
+
+def _binned(axis: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The edges of at most about `BUCKETS` columns and each one's mean weights, with a blank one in each gap."""
+    width, half = -(-len(axis) // BUCKETS), np.median(np.diff(axis)) / 2 if len(axis) > 1 else 0.5
+    edges, columns = [], []
+    for part in axes.segments(axis):
+        cuts = [*range(part.start, part.stop, width), part.stop]
+        inner = [(axis[cut - 1] + axis[cut]) / 2 for cut in cuts[1:-1]]
+        edges += [axis[part.start] - half, *inner, axis[part.stop - 1] + half]
+        columns += [weights[:, start:stop].mean(axis=1) for start, stop in pairwise(cuts)]
+        columns.append(np.full(len(weights), np.nan))
+    return np.array(edges), np.column_stack(columns[:-1])

@@ -1,0 +1,41 @@
+"""Explain: which bands a classifier relies on, and how it does on fewer."""
+
+from functools import partial
+
+import streamlit as st
+
+from nircore.evaluation import summary
+from nircore.evaluation.evaluate import Evaluation
+from nircore.explain import WAYS, Explanation, ways_for
+from nircore.recipe import named
+from nircore.ui import app, explaining, results, text
+
+finished = explaining.finished()
+left, right = st.columns([3, 2], vertical_alignment="bottom")
+chosen = left.selectbox(
+    "Classifier to explain",
+    finished or [Evaluation(recipe=named("plsda"))],
+    format_func=lambda job: f"{job.recipe.describe()} · {job.validation.describe()}",
+    help="Any finished run from Train, or row from Compare.",
+)
+ways = ways_for(chosen.recipe.classifier)
+way = right.segmented_control(
+    "Method", ways, default=ways[0], required=True, format_func=lambda name: WAYS[name].title
+)
+job = Explanation(recipe=chosen.recipe, validation=chosen.validation, way=way)
+
+if explained := explaining.outcome(job):
+    text.caption(summary.headline(explained.result))
+    if summary.grade(explained.result).level == "none":
+        text.warning("This classifier does no better than guessing, so its bands may be nothing but noise.")
+    views = {
+        "Overall": partial(explaining.overall, explained),
+        "By class": partial(explaining.by_class, explained),
+        "One sample": partial(explaining.one_sample, job, explained),
+        "Fewer bands": partial(explaining.fewer_bands, job, explained),
+    }
+    results.tabs(views, "explain-tabs")
+
+if not finished:
+    text.caption("Nothing has been trained on these spectra yet, so this page fitted PLS-DA.")
+    app.link("Train", "Train another classifier")
