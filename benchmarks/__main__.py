@@ -24,9 +24,7 @@ def main() -> None:
     topics = [file.stem for file in files if "\ndef run(" in file.read_text(encoding="utf-8")]
     if unknown := set(sys.argv[1:]) - set(topics):
         sys.exit(f"There is no topic called {min(unknown)}. Use any of {', '.join(topics)}.")
-    print(
-        f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-    )
+    print(f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for topic in sys.argv[1:] or topics:
         print(f"\n| {topic} | Measured | Target | | Detail |\n|---|---|---|---|---|")
         for row in import_module(f"benchmarks.{topic}").run():

@@ -10,11 +10,12 @@ data = session.dataset()
 side, main = st.columns([1, 3], gap="medium")
 
 with side:
-    run = jobs.run_for(training.controls())
+    job, start = training.controls()
+run = jobs.run_for(job)
 with main:
     text.caption(f"{run.job.recipe.describe()} · {run.job.validation.describe()}")
     unsure = training.ask_about_repeats(data)
-with side, guard():
+with start, guard():
     jobs.start_button(run, "Train", disabled=unsure)
 
 with main:

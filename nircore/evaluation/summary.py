@@ -15,9 +15,13 @@ class Grade(NamedTuple):
     text: str
 
 
+def points(share: float) -> float:
+    """In percent to one decimal, and never rounded up to a perfect score."""
+    return round(100 * (min(share, 0.999) if share < 1 else share), 1)
+
+
 def percent(share: float) -> str:
-    """To one decimal, and never rounded up to a perfect score."""
-    return f"{min(share, 0.999) if share < 1 else share:.1%}"
+    return f"{points(share):.1f}%"
 
 
 def span(bounds: tuple[float, float]) -> str:

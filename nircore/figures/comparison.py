@@ -103,7 +103,10 @@ def against_time(board: Board) -> go.Figure:
         for index, (kind, rows) in enumerate(sorted(kinds.items()))
     ]
     return theme.figure(
-        traces, 400, xaxis={"title": "Time for one fit (s)", "type": "log", "dtick": "D2"}, yaxis=_ACCURACY
+        traces,
+        400,
+        xaxis={"title": "Time for one fit (s)", "type": "log", "dtick": "D2", "tickformat": "~g"},
+        yaxis=_ACCURACY,
     )
 
 

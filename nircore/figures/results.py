@@ -1,6 +1,7 @@
 """Figures of one result: confusion matrix, ROC, true against predicted, and how its fits went."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -10,8 +11,12 @@ from nircore.evaluation.metrics import ratio
 from nircore.evaluation.result import Result
 from nircore.figures import theme
 
+LIVE_COLUMNS = ("Fit", "Rows", "Epoch", "Value")
 _MAX_WRITTEN = 25  # classes up to which a matrix has its numbers written in
 _MAX_MARKERS = 3000
+# Plotly picks a cell's text colour from its shade alone, so written cells must be opaque to read in the dark.
+_SOLID = ((0, "#dcedf0"), (1, "#0b7285"))
+_EMPTY = ((0, theme.faded(theme.MUTED, 0.08)), (1e-9, _SOLID[0][1]))
 
 
 def matrix(counts: Ints, true: Sequence[str], called: Sequence[str], shares: bool = False) -> go.Figure:
@@ -47,7 +52,7 @@ def shaded(
         texttemplate=None if words is None else "%{text}",
         hovertext=tips,
         hoverinfo="text",
-        colorscale=theme.SHADES,
+        colorscale=(*_EMPTY, *_SOLID[1:]) if low == 0 else _SOLID,
         zmin=low,
         zmax=high,
         showscale=False,
@@ -118,7 +123,10 @@ def true_against_predicted(result: Result) -> go.Figure:
         markers("Predicted wrongly", wrong, result.predicted, symbol="x", size=8, color=theme.WARNING),
     ]
     return theme.figure(
-        traces, 400, xaxis={"title": "Held-out sample"}, yaxis=theme.category_axis(result.data.classes)
+        traces,
+        400,
+        xaxis={"title": "Held-out sample"},
+        yaxis=theme.category_axis(result.data.classes) | {"autorange": "reversed"},
     )
 
 
@@ -140,6 +148,27 @@ def training_curves(histories: Mapping[str, Sequence[State]], measure: str) -> g
     ]
     scale = {"tickformat": ".0%", "range": [0, 1.03]} if measure == "accuracy" else {"rangemode": "tozero"}
     return theme.figure(traces, 320, xaxis={"title": "Epoch"}, yaxis={"title": measure.capitalize(), **scale})
+
+
+def live_curves(
+    histories: Mapping[str, Sequence[State]], measure: str
+) -> tuple[list[tuple[Any, ...]], State]:
+    """Points in `LIVE_COLUMNS`, and a Vega-Lite specification that stays the same as they grow."""
+    points = [
+        (name, rows, record["epoch"], record[key])
+        for name, records in histories.items()
+        for record in records
+        for key, rows in ((measure, "Being learnt"), (f"validation_{measure}", "Kept aside"))
+        if key in record
+    ]
+    scale = {"axis": {"format": ".0%"}, "scale": {"domain": [0, 1]}} if measure == "accuracy" else {}
+    encoding = {
+        "x": {"field": "Epoch", "type": "quantitative"},
+        "y": {"field": "Value", "type": "quantitative", "title": measure.capitalize(), **scale},
+        "color": {"field": "Fit", "scale": {"range": list(theme.PALETTE)}, "legend": None, "sort": None},
+        "strokeDash": {"field": "Rows", "legend": {"orient": "top", "title": None}},
+    }
+    return points, {"mark": {"type": "line", "strokeWidth": 1.6}, "encoding": encoding}
 
 
 def surface(records: Sequence[State]) -> go.Figure:

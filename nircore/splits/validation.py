@@ -146,9 +146,7 @@ class _Planner:
         if marked.all() or not test.any():
             raise NircoreError("The split column must mark some specimens as train, and others as test.")
         if (moved := self.data.samples[self.rows[marked & ~test]]).size:
-            self.notes.append(
-                f"Trained on, not tested, as their specimen is among the training rows: {listing(moved)}."
-            )
+            self.notes.append(f"Not tested, as their specimen also has training rows: {listing(moved)}.")
         return test
 
     def _note_classes(self, tested: Bools) -> None:

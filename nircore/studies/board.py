@@ -97,10 +97,10 @@ class Board:
             else "It is clearly ahead of the others"
         )
         return (
-            f"{contest.winner} scored highest of {len(contest.names)}, at {percent(best.balanced_accuracy)}. {ties}. "
-            f"Picking the best flatters it: expect {percent(ranking.corrected)} (95% interval "
-            f"{span(ranking.interval)}) on new specimens. This rests on {count(best.n_specimens, 'specimen')}, "
-            f"and guessing would score {percent(best.chance)}."
+            f"{contest.winner} scored highest of {len(contest.names)}, at {percent(best.balanced_accuracy)}. "
+            f"{ties}. Allowing for the luck of being picked, expect {percent(ranking.corrected)} on new "
+            f"specimens (95% interval {span(ranking.interval)}). This rests on "
+            f"{count(best.n_specimens, 'specimen')}, and guessing would score {percent(best.chance)}."
         )
 
     def pivot(self, rows: str, columns: str, where: Mapping[str, Sequence[str]] | None = None) -> Pivot:

@@ -19,7 +19,6 @@ from nircore.ui import exploring, jobs, results, session, text, training, widget
 from nircore.ui.app import go_to
 
 _ORDERED = ("Training share", "Components", "Bands")
-_TIED = "No other row on the same splits is better by a paired test that allows for the number of rows."
 
 
 def views(study: Study, board: Board) -> dict[str, Callable[[], None]]:
@@ -50,11 +49,8 @@ def leaderboard(board: Board) -> None:
     for note in board.notes:
         text.warning(note)
     widgets.chart(comparison.intervals(board, contest.names), "leaderboard")
-    rows = pd.DataFrame(board.records())
-    shares = dict.fromkeys(("Balanced accuracy", "Maximum", "Accuracy", "Training accuracy"), results.SHARE)
-    columns = dict.fromkeys(rows.select_dtypes("float").columns, results.DECIMAL) | shares
-    columns["Tied with best"] = st.column_config.CheckboxColumn(help=_TIED)
-    widgets.table(rows, "leaderboard", column_config=columns)
+    shares = "Balanced accuracy", "Maximum", "Accuracy", "Training accuracy"
+    results.table(pd.DataFrame(board.records()), "leaderboard", shares)
 
 
 def paper_tables(study: Study, board: Board) -> None:

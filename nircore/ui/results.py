@@ -1,6 +1,7 @@
 """One result on a page: its headline, and tabs with its figures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,17 @@ from nircore.evaluation.summary import percent
 from nircore.figures import results as figures
 from nircore.figures import spectra
 from nircore.recipe import Recipe
+from nircore.settings import digest
 from nircore.ui import jobs, text, training, widgets
 from nircore.workspace.runs import Run
 
-SHARE = st.column_config.NumberColumn(format="percent", step=0.001)
-DECIMAL = st.column_config.NumberColumn(format="%.3f")
 _MEANINGS = {
+    "Balanced accuracy": "The share recognised in each class, averaged so that every class counts equally.",
+    "Tested on": "Specimens that the classifier had not seen. Repeat scans of a specimen count once.",
+    "Accuracy": "The share of all spectra classed rightly. Kappa is the same beyond chance, from 0 to 1.",
+    "Kappa": "Agreement beyond chance: 0 is guessing and 1 is perfect.",
+    "Training accuracy": "On the rows that it learnt from. This is no evidence of how it will do on others.",
+    "Tied with best": "No row on the same splits is better, by a paired test that allows for their number.",
     "Sensitivity": "The share of this class that is recognised.",
     "Specificity": "The share of the other classes that is not mistaken for this one.",
     "Precision": "The share of the spectra called this class that really are.",
@@ -31,16 +37,22 @@ _MEANINGS = {
 
 
 def headline(result: Result) -> None:
-    tiles = (
-        ("Balanced accuracy", percent(result.balanced_accuracy), f"95% interval {summary.span(result.interval)}",
-         "The share recognised in each class, averaged so that small classes count as much as large ones."),
-        ("Tested on", count(result.n_specimens, "specimen"), f"Guessing would score {percent(result.chance)}",
-         "Specimens that the classifier had not seen. Repeat scans of a specimen count once."),
-        ("Accuracy", percent(result.confusion.accuracy), f"Kappa {result.confusion.kappa:.3f}",
-         "The share of all spectra classed rightly. Kappa is the same beyond chance: 0 is guessing, 1 is perfect."),
-    )  # fmt: skip
-    for column, (label, value, detail, meaning) in zip(st.columns(3), tiles, strict=True):
-        column.metric(label, value, detail, delta_color="off", delta_arrow="off", help=meaning, border=True)
+    matrix = result.confusion
+    tiles = {
+        "Balanced accuracy": (
+            percent(matrix.balanced_accuracy),
+            f"95% interval {summary.span(result.interval)}",
+        ),
+        "Tested on": (
+            count(result.n_specimens, "specimen"),
+            f"Guessing would score {percent(result.chance)}",
+        ),
+        "Accuracy": (percent(matrix.accuracy), f"Kappa {matrix.kappa:.3f}"),
+    }
+    for column, (label, values) in zip(st.columns(3), tiles.items(), strict=True):
+        column.metric(
+            label, *values, delta_color="off", delta_arrow="off", help=_MEANINGS[label], border=True
+        )
     grade = summary.grade(result)
     {"none": text.error, "weak": text.warning, "fair": text.info, "strong": text.success}[grade.level](
         grade.text
@@ -59,7 +71,7 @@ def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
 
 def views(result: Result) -> dict[str, Callable[[], None]]:
     found = {"Confusion matrix": _overview, "Mistakes": _mistakes, "ROC curves": _roc, "Training": _fits}
-    return {title: lambda view=view: view(result) for title, view in found.items()}  # type: ignore[misc]
+    return {title: partial(view, result) for title, view in found.items()}
 
 
 def curves(histories: Mapping[str, Sequence[State]], key: str) -> None:
@@ -73,11 +85,31 @@ def curves(histories: Mapping[str, Sequence[State]], key: str) -> None:
     )
 
 
-def live_curves(run: Run[Any]) -> None:
-    fits = {f"Fit {getattr(task, 'index', 0) + 1}": live.records.copy() for task, live in run.live.items()}
-    histories = {name: [record for record in records if "epoch" in record] for name, records in fits.items()}
-    if hasattr(run.job.recipe.classifier, "epochs"):
-        curves(histories, "live")
+def live_curves(run: Run[Evaluation]) -> None:
+    """In Vega-Lite, which updates in place; a plotly chart blinks each time its data change."""
+    if not hasattr(run.job.recipe.classifier, "epochs"):
+        return
+    fits = {task: output["details"].get("history", []) for task, output in run.outputs.items()}
+    fits |= {task: live.records.copy() for task, live in run.live.items()}
+    histories = {f"Fit {i}": fits[task] for i, task in enumerate(run.job.tasks(run.data), 1) if task in fits}
+    for column, measure in zip(st.columns(2), ("loss", "accuracy"), strict=True):
+        points, specification = figures.live_curves(histories, measure)
+        column.vega_lite_chart(pd.DataFrame(points, columns=figures.LIVE_COLUMNS), specification, height=340)
+
+
+def table(rows: pd.DataFrame, name: str = "", shares: Collection[str] = (), **options: Any) -> Any:
+    """A table whose `shares` columns show as percentages, and other numbers to three decimals."""
+    shown = rows.assign(**{key: rows[key].map(summary.points) for key in shares if key in rows})
+    columns = {key: st.column_config.Column(help=meaning) for key, meaning in _MEANINGS.items()} | {
+        key: st.column_config.NumberColumn(
+            format="%.1f%%" if key in shares else "%.3f", help=_MEANINGS.get(key)
+        )
+        for key in rows.select_dtypes("float")
+    }
+    event = widgets.table(shown, column_config=columns, **options)
+    if name:
+        widgets.downloads(rows, name)
+    return event
 
 
 def _overview(result: Result) -> None:
@@ -87,11 +119,9 @@ def _overview(result: Result) -> None:
         widgets.chart(figures.confusion(result, shares), "confusion matrix")
         st.toggle("Show as shares of each class", key="shares")
     with right:
-        columns = {
-            name: (DECIMAL if name in ("F1", "AUC") else SHARE) | {"help": meaning}
-            for name, meaning in _MEANINGS.items()
-        }
-        widgets.table(pd.DataFrame(summary.per_class(result)), "per class", column_config=columns)
+        table(
+            pd.DataFrame(summary.per_class(result)), "per class", ("Sensitivity", "Specificity", "Precision")
+        )
         if len(result.by_repeat) > 1:
             text.caption(f"The matrix adds up all {len(result.by_repeat)} repeats.")
 
@@ -103,11 +133,11 @@ def _mistakes(result: Result) -> None:
     else:
         left, right = st.columns(2)
         with left:
-            options = {"on_select": "rerun", "column_config": {"Probability": SHARE}, "height": 320}
-            event = widgets.table(rows.iloc[result.mistakes], key=f"mistakes-{id(result)}", **options)
-            text.caption(
-                "Tick rows to see their spectra. The five most confident mistakes are shown at first."
+            key = f"mistakes-{digest(result.data.fingerprint, result.recipe, result.validation)}"
+            event = table(
+                rows.iloc[result.mistakes], shares=["Probability"], key=key, on_select="rerun", height=320
             )
+            text.caption("Tick rows to see their spectra. At first, the five most confident are shown.")
         with right:
             picked = np.unique(result.rows[result.mistakes[event.selection.rows or slice(5)]])
             widgets.chart(spectra.chosen(result.data.take(picked), result.data), "misclassified spectra")
@@ -126,8 +156,9 @@ def _fits(result: Result) -> None:
     """How the fits went, and what the first of them chose."""
     details = result.details[0]
     text.caption(
-        f"One fit took {result.fit_seconds:.2g} s, and predicting one spectrum {1000 * result.predict_seconds:.2g} ms. "
-        f"Accuracy on the training rows was {percent(result.training_accuracy)}; only held-out rows are evidence."
+        f"One fit took {result.fit_seconds:.2f} s, and predicting one spectrum "
+        f"{1000 * result.predict_seconds:.3f} ms. Accuracy on the training rows was "
+        f"{percent(result.training_accuracy)}; only held-out rows are evidence."
     )
     if "summary" in details:
         st.markdown(text.plain(f"First of {count(len(result.folds), 'fit')}: {details['summary']}"))

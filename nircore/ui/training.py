@@ -1,6 +1,7 @@
 """What is chosen on the Train page, and the controls that choose it."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from nircore.dataset import Dataset
 from nircore.edits import JoinScans
@@ -76,8 +77,13 @@ def chosen_evaluation() -> Run[Evaluation] | None:
     )
 
 
-def controls() -> Evaluation:
-    chosen = _classifier(choice())
+def controls() -> tuple[Evaluation, DeltaGenerator]:
+    """The job, and a place for its button that stays in view however many settings are open."""
+    chosen, start = _classifier(choice()), st.container()
+    with st.expander("Settings", icon=":material/settings:", key="train-settings"):
+        if not forms.fields(chosen.classifier):
+            text.caption("There is nothing to tune.")
+        chosen = chosen.changed(classifier=forms.form(chosen.classifier, f"settings-{chosen.name}"))
     with st.expander("Preprocessing", icon=":material/tune:", key="train-steps"):
         session.set_steps(chains.preprocessing(session.steps(), "train-chain"))
         if not session.steps() and (own := named(chosen.name).steps):
@@ -88,7 +94,7 @@ def controls() -> Evaluation:
     with st.expander("Validation", icon=":material/rule:", key="train-validation"):
         chosen = chosen.changed(validation=validation_form(chosen.validation, "train"))
     _keep(chosen)
-    return chosen.evaluation()
+    return chosen.evaluation(), start
 
 
 def ask_about_repeats(data: Dataset) -> bool:
@@ -121,7 +127,7 @@ def validation_form(validation: Validation, key: str) -> Validation:
         "Scheme",
         schemes,
         format_func=SCHEMES.__getitem__,
-        help="Scans of one specimen always stay on one side. Kennard-Stone and SPXY train on the most varied specimens.",
+        help="Kennard-Stone and SPXY train on the most varied specimens, which makes for an easier test.",
         **bound(f"{key}-scheme", validation.scheme),
     )
     used = _SCHEME_SETTINGS.get(scheme, ["test_share", "seed"])
@@ -139,10 +145,7 @@ def _classifier(chosen: Choice) -> Choice:
     if name != chosen.name:
         chosen = chosen.changed(name=name, classifier=named(name).classifier, own_steps=True)
     text.caption(forms.summary(chosen.classifier))
-    with st.expander("Settings", icon=":material/settings:", key="train-settings"):
-        if not forms.fields(chosen.classifier):
-            text.caption("There is nothing to tune.")
-        return chosen.changed(classifier=forms.form(chosen.classifier, f"settings-{name}"))
+    return chosen
 
 
 def _keep(chosen: Choice) -> None:

@@ -29,7 +29,7 @@ class Cache:
             with archive.atomic(self.folder / key, durable=False) as file:
                 archive.dump(file, "cache", state)
                 size = file.tell()
-            # Listing the folder is slow, and many processes write: each trims once per 1% written, on average.
+            # Listing is slow and many processes write, so each trims by chance: once per 1% written.
             if random.random() * self.limit < 100 * size:
                 self.trim()
 

@@ -34,7 +34,7 @@ class ClusterPool(Pool):
             self.client = Client(address, timeout=5, set_as_default=False)
         except (OSError, ValueError) as error:
             raise NircoreError(
-                f"No Dask scheduler answers at {address}. Start one with 'dask scheduler', or check the address."
+                f"No Dask scheduler answers at {address}. Check the address, or run 'dask scheduler'."
             ) from error
         self._plugins: dict[str, str] = {}
         self._sending, self._last_seen = threading.Lock(), time.monotonic()

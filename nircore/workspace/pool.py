@@ -32,7 +32,7 @@ def cores() -> int:
 
 
 class Pool:
-    """One thread waits on each worker. Every fit has one thread, so the pool's size never changes a result."""
+    """One thread waits on each worker. A fit has one thread, so the pool's size never changes a result."""
 
     def __init__(self, workers: Sequence[Worker], shares_memory: bool = True) -> None:
         self.workers, self._shares_memory = workers, shares_memory

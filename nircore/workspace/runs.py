@@ -122,6 +122,10 @@ class Run(Generic[J]):
         batch = self._progress().batch
         return batch.live.copy() if batch else {}
 
+    @property
+    def outputs(self) -> dict[Task, State]:
+        return self._progress().done.copy()
+
     def result(self) -> Any:
         """What the job collects, or None while there is nothing to show."""
         progress = self._progress()

@@ -141,15 +141,12 @@ def test_4_repeat_scans_do_not_narrow_the_interval():
 
 
 def test_5_the_best_of_50_recipes_on_random_labels_is_corrected_to_chance():
-    cells = [
-        {"name": str(i), "recipe": {"steps": [{"method": "crop", "start": 4 * i + 1, "end": 4 * i + 4}], "classifier": "lda"},
-         "validation": {"folds": 2}}
-        for i in range(50)
-    ]  # fmt: skip
+    crops = [{"method": "crop", "start": 4 * i + 1, "end": 4 * i + 4} for i in range(50)]
+    cells = [{"name": "crop", "recipe": {"steps": [crop], "classifier": "lda"}} for crop in crops]
     picked, corrected = [], []
     for seed in range(6):
         data = Dataset.of(np.random.default_rng(seed).normal(size=(60, 200)), labels=np.arange(60) % 2)
-        board = Study.parse({"cells": cells}).run_here(data)
+        board = Study.parse({"cells": cells}).with_validation(folds=2).run_here(data)
         (contest,) = board.contests.values()
         assert len({result.rows.tobytes() for result in board.results.values()}) == 1
         picked.append(board.results[contest.winner].balanced_accuracy)

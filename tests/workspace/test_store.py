@@ -97,7 +97,8 @@ def test_two_processes_share_a_workspace():
     script = PRELUDE + (
         "import sys; from tests.workspace.test_store import Blob\n"
         "for i in range(25):\n"
-        "    w.add_dataset(simulated(seed=i)); w.set('last', i); w.save_model(Blob([sys.argv[1], i]), 'same name')\n"
+        "    w.add_dataset(simulated(seed=i)); w.set('last', i)\n"
+        "    w.save_model(Blob([sys.argv[1], i]), 'same name')\n"
         "    w.outputs.put('key', {'i': i}); assert w.get('last') is not None"
     )
     writers = [subprocess.Popen([sys.executable, "-c", script, name], cwd=ROOT) for name in "ab"]
