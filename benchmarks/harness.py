@@ -10,6 +10,7 @@ import numpy as np
 from nircore.dataset import Dataset
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+SIZES = ((100, 200), (1000, 2000), (20_000, 2000))  # spectra × points: small, usual and large
 
 
 class Row(NamedTuple):

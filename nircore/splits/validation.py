@@ -146,7 +146,7 @@ class _Planner:
         if marked.all() or not test.any():
             raise NircoreError("The split column must mark some specimens as train, and others as test.")
         if (moved := self.data.samples[self.rows[marked & ~test]]).size:
-            self.notes.append(f"Not tested, as their specimen also has training rows: {listing(moved)}.")
+            self.notes.append(f"Not tested, as their specimen has training rows too: {listing(moved)}.")
         return test
 
     def _note_classes(self, tested: Bools) -> None:
