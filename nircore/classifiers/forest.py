@@ -7,9 +7,9 @@ from pydantic import Field
 
 from nircore.arrays import Bools, Floats, State
 from nircore.classifiers.base import Classifier, Cost, Fit, Training
-from nircore.classifiers.kernels import row_blocks
 from nircore.classifiers.tuning import search
 from nircore.errors import count
+from nircore.steps.base import row_blocks
 
 _DRAWS = 4_000  # most rows drawn for one tree
 _FOLD_TREES = 40  # most trees in each inner fold, which only calibrates

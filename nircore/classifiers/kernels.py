@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from nircore.arrays import Floats, Ints
+from nircore.steps.base import row_blocks
 
 KernelName = Literal["rbf", "linear", "poly", "sigmoid"]
-_BLOCK = 2**21  # values in one block of a large matrix
 
 
 class Products(NamedTuple):
@@ -73,12 +73,6 @@ def squared_lengths(x: Floats) -> Floats:
 def spread(x: Floats, centre: Floats) -> float:
     """The mean squared distance of the rows from `centre`, or 1 where that is 0."""
     return float(squared_lengths(x - centre).mean()) or 1.0
-
-
-def row_blocks(rows: int, width: int) -> Iterator[slice]:
-    """Runs of rows whose working arrays, `width` values a row, stay small. There is always one."""
-    step = max(_BLOCK // max(width, 1), 1)
-    return (slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step))
 
 
 def products_with(x: Floats, centre: Floats, vectors: Floats, width: int = 0) -> Iterator[Products]:

@@ -43,7 +43,7 @@ class KNN(Classifier):
 
     def cost(self, n: int, points: int, classes: int) -> Cost:
         held = min(n, 5 * HELD_OUT_ROWS)
-        return Cost(5e-3 + 3e-8 * n * points + held * n * (1e-8 + 3e-11 * points), 24 * n * points)
+        return Cost(2e-3 + 1.5e-8 * n * points + held * n * (1e-8 + 3e-11 * points), 24 * n * points)
 
     def _scores(self, state: State, x: Floats, counts: list[int]) -> Floats:
         """(counts, n, classes)."""

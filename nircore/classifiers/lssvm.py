@@ -63,7 +63,8 @@ class LSSVM(KernelMachine):
         kernels = len(self.tried) * (1 if self.delta or self.kernel == "linear" else len(_DELTA))
         machines, share = (1, 1.0) if self.multiclass == "ovr" else (classes * (classes - 1) / 2, 2 / classes)
         rows = share * min(0.8 * n, TUNING_ROWS)
-        tuning = self.folds * kernels * machines * (2e-4 + 3e-6 * rows + 7e-11 * rows**3)
+        tuning = self.folds * kernels * machines * (5e-5 + 2e-6 * rows + 5e-11 * rows**3)
+        tuning += self.folds * kernels * 5e-7 * min(n, TUNING_ROWS) * classes
         return Cost(tuning + 2e-11 * (n**2 * points + machines * (share * n) ** 3), 8 * n * (2 * n + points))
 
     def _machines(self, kernel: Floats, y: Ints, targets: Floats, penalties: Floats) -> tuple[Floats, Floats]:
@@ -80,8 +81,8 @@ class LSSVM(KernelMachine):
 def _shifted_solve(matrix: Floats, shifts: Floats, right: Floats) -> Floats:
     """(shifts, n, k) solutions of (matrix + shift × I) x = right, or NaN. `matrix` is overwritten.
 
-    With the symmetric matrix = Q T Qᵀ and T tridiagonal, each further shift costs next to nothing. That is the first
-    third of an eigendecomposition, and all of it that is needed.
+    With the symmetric matrix as Q T Qᵀ and T tridiagonal, each further shift costs next to nothing. That is
+    the first stage of an eigendecomposition, and the only one needed.
     """
     from scipy.linalg import lapack
 

@@ -83,7 +83,7 @@ class PLSDA(Classifier):
 
     def cost(self, n: int, points: int, classes: int) -> Cost:
         most = self.components or self.max_components
-        return Cost(6 * most * (8e-5 + 5e-10 * n * points + 5e-9 * points * classes), 24 * n * points)
+        return Cost(6 * most * (6e-5 + 4e-10 * n * points + 5e-9 * points * classes), 24 * n * points)
 
     def _components(self, x: Floats, y: Ints, number: int) -> Components:
         weights = (balanced_weights(y) if self.balanced else np.ones(len(y))) / len(y)
@@ -94,10 +94,10 @@ class PLSDA(Classifier):
         directions, rotations, t = _pls(x, root * (members - priors), number)
         loadings = t.T @ (root * members)
         if self.rule == "largest":
-            terms = rotations, loadings, np.zeros_like(loadings), priors
-        else:
-            terms = _discriminants(rotations, loadings / priors, priors)
-        return Components(centre, *terms, directions, loadings**2)
+            return Components(centre, rotations, loadings, 0 * loadings, priors, directions, loadings**2)
+        return Components(
+            centre, *_discriminants(rotations, loadings / priors, priors), directions, loadings**2
+        )
 
 
 def _pls(x: Floats, targets: Floats, number: int) -> tuple[Floats, Floats, Floats]:

@@ -11,8 +11,8 @@ from nircore.classifiers.base import Cost, balanced_weights
 from nircore.classifiers.kernels import Kernel, KernelName, spread
 from nircore.classifiers.machines import TUNING_ROWS, Duals, KernelMachine, Path
 
-_SCALED = 10.0 ** np.arange(-1, 6), 4.0 ** np.arange(-3, 2)  # C, and gamma × the spread of the spectra
-_WIDE = 10.0 ** np.arange(-5, 6), 10.0 ** np.arange(-5, 4)
+SCALED_GRID = 10.0 ** np.arange(-1, 6), 4.0 ** np.arange(-3, 2)  # C, and gamma × the spread of the spectra
+WIDE_GRID = 10.0 ** np.arange(-5, 6), 10.0 ** np.arange(-5, 4)
 
 
 class SVM(KernelMachine):
@@ -41,7 +41,7 @@ class SVM(KernelMachine):
     )
 
     def paths(self, name: KernelName, x: Floats, centre: Floats) -> list[Path]:
-        costs, gammas = _SCALED if self.grid == "scaled" else _WIDE
+        costs, gammas = SCALED_GRID if self.grid == "scaled" else WIDE_GRID
         unit = 1 / spread(x, centre) if self.grid == "scaled" else 1.0
         if name == "linear":
             return [Path(Kernel(name), np.array([self.C]) if self.C else costs * unit)]
@@ -70,11 +70,11 @@ class SVM(KernelMachine):
         return Duals(weights / scale, np.stack([each.bias[:, 0, 1] for each in machines], axis=1))
 
     def cost(self, n: int, points: int, classes: int) -> Cost:
-        costs, gammas = _SCALED if self.grid == "scaled" else _WIDE
+        costs, gammas = SCALED_GRID if self.grid == "scaled" else WIDE_GRID
         widths = 1 if self.gamma or self.kernel == "linear" else len(gammas)
         fits = self.folds * len(self.tried) * widths * (1 if self.C else 0.7 * len(costs))
         machines, rows = (classes if self.multiclass == "ovr" else 1), min(0.8 * n, TUNING_ROWS)
-        one = 8e-4 + 3e-8 * rows**2 + 1e-5 * classes**2
+        one = 5e-4 + 1.4e-8 * rows**2 + (3e-6 * classes**2 if machines == 1 else 0)
         final = n**2 * (2e-11 * points + 2e-8 * machines)
         return Cost(fits * machines * one + final, 8 * n * (n + 3 * points))
 

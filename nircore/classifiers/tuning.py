@@ -51,7 +51,9 @@ def search(
     accuracy, clarity = _merits(scores, train.y[scored])
     best = int(np.lexsort((-clarity, -accuracy.round(12)))[0])
     held_out[scored] = scores[best]
-    surface = [{**grid[i], "score": float(accuracy[i])} for i in np.flatnonzero(np.isfinite(accuracy))]
+    surface = [
+        {**grid[i], "score": float(accuracy[i])} for i in np.flatnonzero(np.isfinite(accuracy)).tolist()
+    ]
     return Choice(best, held_out, surface)
 
 

@@ -3,7 +3,10 @@
 import numpy as np
 
 from nircore.arrays import Bools, Floats, Ints
+from nircore.errors import NircoreError
 from nircore.splits.blocks import class_counts, held_sizes, keep_classes
+
+MAX_SPECIMENS = 25_000  # their table of distances takes 5 GB
 
 
 def group_means(spectra: Floats, groups: Ints) -> Floats:
@@ -41,6 +44,11 @@ def max_min(table: Floats, y: Ints, quota: Ints) -> Bools:
 def spanning_test(spectra: Floats, y: Ints, groups: Ints, share: float, use_labels: bool) -> Bools:
     """(n,) held-out rows: about `share` of each class's groups. SPXY if `use_labels`, else Kennard-Stone."""
     classes = class_counts(y, groups).argmax(axis=1)
+    if len(classes) > MAX_SPECIMENS:
+        raise NircoreError(
+            f"Kennard-Stone and SPXY take at most {MAX_SPECIMENS:,} specimens, not {len(classes):,}. "
+            "Use cross-validation or a hold-out."
+        )
     table = distances(group_means(spectra, groups))
     if use_labels:  # d = dx / max dx + dy, with dy 0 within a class and 1 between classes
         table /= table.max() or 1

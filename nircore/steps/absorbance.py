@@ -38,4 +38,5 @@ class Absorbance(Step):
                 "zero have an absorbance. Crop that band away, or exclude the sample.",
                 int(row),
             )
-        return np.log10(state["full"] / spectra)
+        ratio = state["full"] / spectra
+        return np.log10(ratio, out=ratio)

@@ -3,12 +3,15 @@
 from typing import Literal
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from nircore.arrays import Bools, Floats
 from nircore.errors import NircoreError
 from nircore.steps.base import Given
 from nircore.steps.ranges import KeepsColumns
+
+_CLEAR = 0.25  # a peak below this share of the highest, both measured from the median, is taken for noise
 
 
 class SelectBands(KeepsColumns):
@@ -31,7 +34,7 @@ class SelectBands(KeepsColumns):
         return self.choose(given.rank(given.spectra, given.axis))
 
     def choose(self, importance: Floats) -> Bools:
-        """(points,) mask of `count` bands. Each window in turn covers the most importance left."""
+        """(points,) mask of `count` bands."""
         count = min(self.count, len(importance))
         chosen = np.zeros(len(importance), dtype=bool)
         if self.shape == "windows":
@@ -43,9 +46,12 @@ class SelectBands(KeepsColumns):
 
 
 def _add_window(chosen: Bools, importance: Floats, width: int) -> None:
-    totals = np.lib.stride_tricks.sliding_window_view(np.where(chosen, -np.inf, importance), width).sum(
-        axis=1
-    )
-    start = int(totals.argmax())
-    if np.isfinite(totals[start]):
+    """Cover the highest clear peak that is still free; with none left, the most importance."""
+    totals = sliding_window_view(importance, width).sum(axis=1)
+    free = ~sliding_window_view(chosen, width).any(axis=1)
+    highest = totals == sliding_window_view(np.pad(totals, width, "edge"), 2 * width + 1).max(axis=1)
+    heights = totals - np.median(totals)
+    peaks = free & highest & (heights > _CLEAR * heights.max())
+    if free.any():
+        start = np.where(peaks if peaks.any() else free, totals, -np.inf).argmax()
         chosen[start : start + width] = True

@@ -1,7 +1,7 @@
 """What a preprocessing step is given, and what it must provide."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -10,6 +10,8 @@ import numpy as np
 from nircore.arrays import Floats, State
 from nircore.errors import NircoreError
 from nircore.settings import Method
+
+CACHED = 2**16  # values that stay in the processor's cache through several passes
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,12 @@ class RowError(NircoreError):
     def __init__(self, text: str, row: int = 0) -> None:
         super().__init__(text)
         self.row = row
+
+
+def row_blocks(rows: int, width: int, values: int = 2**21) -> Iterator[slice]:
+    """Runs of rows that hold about `values` values, at `width` a row. There is always one."""
+    step = max(values // max(width, 1), 1)
+    return (slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step))
 
 
 def divisor(spread: Floats, size: Floats | float = 0.0) -> Floats:

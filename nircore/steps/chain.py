@@ -16,7 +16,7 @@ class Chain:
 
     @classmethod
     def fit(cls, steps: Iterable[Step], given: Given, samples: Texts | None = None) -> tuple[Self, Given]:
-        """The chain, and the training rows with their axis as they leave it. `samples` name rows in errors."""
+        """The chain, and the training rows and axis as they leave it. `samples` name rows in errors."""
         steps, states = tuple(steps), []
         for step in steps:
             states.append(state := step.fit(given))

@@ -9,9 +9,9 @@ from pydantic import Field, model_validator
 
 from nircore import axes
 from nircore.arrays import Floats, State
-from nircore.steps.base import Given, Step
+from nircore.steps.base import CACHED, Given, Step, row_blocks
 
-_BLOCK = 64  # outputs per matrix product: the filter is a banded matrix, and BLAS beats a sliding sum
+_BLOCK = 32  # outputs per matrix product: the filter is a banded matrix, and BLAS beats a sliding sum
 
 
 class SavitzkyGolay(Step):
@@ -49,7 +49,8 @@ class SavitzkyGolay(Step):
         for start, stop in state["segments"]:
             window = min(self.window | 1, stop - start)
             hat = _hat(window, min(self.degree, window - 1), self.derivative).astype(spectra.dtype)
-            _filter(spectra[:, start:stop], hat, filtered[:, start:stop])
+            for rows in row_blocks(len(spectra), stop - start, 8 * CACHED):
+                _filter(spectra[rows, start:stop], hat, filtered[rows, start:stop])
         return filtered
 
 

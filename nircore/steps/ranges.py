@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from nircore import axes
-from nircore.arrays import Bools, Floats, State
+from nircore.arrays import Bools, Floats, Ints, State
 from nircore.errors import NircoreError
 from nircore.steps.base import Given, Step
 
@@ -24,7 +24,10 @@ class KeepsColumns(Step):
         return {"columns": columns, "axis": given.axis[columns]}
 
     def apply(self, state: State, spectra: Floats) -> Floats:
-        return spectra.take(state["columns"], axis=1)
+        columns: Ints = state["columns"]
+        if columns[-1] - columns[0] == len(columns) - 1:
+            return spectra[:, columns[0] : columns[-1] + 1].copy()
+        return spectra.take(columns, axis=1)
 
 
 class Range(KeepsColumns):

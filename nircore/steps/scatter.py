@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from nircore.arrays import Floats, State
-from nircore.steps.base import Given, Step, divisor, polynomials
+from nircore.steps.base import CACHED, Given, Step, divisor, polynomials, row_blocks
 
 
 class SNV(Step):
@@ -26,16 +26,20 @@ class ScatterModel(Step):
     """Fits x = baseline + gain × reference by least squares, and returns (x − baseline) / gain."""
 
     def regression(self, given: Given, degree: int) -> State:
-        baseline = polynomials(given.axis, degree)
-        terms = np.column_stack([given.spectra.mean(axis=0), baseline])
-        return {"solver": np.linalg.pinv(terms).T, "baseline": baseline.T}
+        baseline, reference = polynomials(given.axis, degree), given.spectra.mean(axis=0)
+        shape = reference - baseline @ (reference @ baseline)
+        # After centring the reference is only rounding error. No gain can be read from it, so none is.
+        usable = np.abs(shape).max() > 1e-10 * np.abs(given.spectra[:100]).max()
+        gain = shape / (shape @ shape) if usable else np.zeros_like(shape)
+        solver = np.column_stack([gain, baseline - np.outer(gain, reference @ baseline)])
+        return {"solver": solver, "baseline": baseline.T}
 
     def apply(self, state: State, spectra: Floats) -> Floats:
-        coefficients = spectra @ state["solver"]
-        gain = coefficients[:, :1]
-        corrected = coefficients[:, 1:] @ state["baseline"]
-        np.subtract(spectra, corrected, out=corrected)
-        corrected /= np.where(np.abs(gain) > 1e-12, gain, 1.0)
+        corrected = np.empty(spectra.shape)
+        for rows in row_blocks(len(spectra), spectra.shape[1], CACHED):
+            gain, background = np.hsplit(spectra[rows] @ state["solver"], [1])
+            block = np.subtract(spectra[rows], background.dot(state["baseline"]), out=corrected[rows])
+            block /= np.where(np.abs(gain) > 1e-12, gain, 1.0)
         return corrected
 
 
