@@ -36,7 +36,7 @@ def _filled(data: Dataset, absent: Bools) -> tuple[Dataset, str]:
         gap = np.diff([-1, *known, len(data.axis)]).max() - 1
         if gap > LONGEST_GAP or not len(known):
             raise NircoreError(
-                f"{data.samples[row]} lacks {gap:,} points in a row, and only gaps of up to {LONGEST_GAP} are "
+                f"{data.samples[row]} lacks {gap:,} points in a row; only gaps of up to {LONGEST_GAP} are "
                 "filled. Choose drop-rows or drop-bands with --missing."
             )
         spectra[row] = np.interp(data.axis, data.axis[known], spectra[row, known])

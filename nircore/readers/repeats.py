@@ -42,7 +42,8 @@ def suspected_repeats(data: Dataset) -> Repeats | None:
     found = {sign: groups for sign, groups in signs.items() if groups is not None}
     specimens = data.specimens
     for groups in found.values():
-        specimens = joined(specimens, groups)
+        if np.mean(np.bincount(specimens)[specimens] > 1) < 0.9:  # names that cover nearly all are enough
+            specimens = joined(specimens, groups)
     if specimens.max() + 1 > 0.9 * known:
         return None
     _, firsts, sizes = np.unique(specimens, return_index=True, return_counts=True)

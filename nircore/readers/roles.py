@@ -65,14 +65,16 @@ def _chosen(rows: Rows, role: str, wanted: str) -> str:
 
 
 def _likely_names(rows: Rows, options: ReadOptions) -> str:
-    """A column headed as names; or else the first, if it has no heading of its own and is not a class."""
+    """A column headed as names; or else the first, if it has words or no heading and is not a class."""
     claimed = {headings.key(wanted) for wanted in (options.label, options.group, options.batch) if wanted}
     if named := headings.matching("sample", rows.columns):
         return named[0]
     for name in [headings.HEADING, *list(rows.columns)[:1]]:
         cells = rows.columns.get(name, [])
         unheaded = name == headings.HEADING or re.fullmatch(r"(row|column) \d+|Unnamed.*", name)
-        if cells and unheaded and headings.key(name) not in claimed and _holds_names(cells):
+        unknown = not any(headings.matching(role, [name]) for role in headings.ROLES)
+        wordy = unknown and _has_words(cells) and not _NOT_CLASSES.search(name.lower())
+        if cells and (unheaded or wordy) and headings.key(name) not in claimed and _holds_names(cells):
             # Files that each number their rows from 1 do not share specimens.
             return "" if len(set(rows.files)) > 1 and all(map(str.isdigit, cells)) else name
     return ""
@@ -82,7 +84,7 @@ def _holds_names(cells: list[str]) -> bool:
     distinct = set(cells)
     if any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in distinct):
         return False
-    return len(distinct) == len(cells) or len(distinct) > 20 or len(distinct) > len(cells) / 5
+    return len(distinct) == len(cells) or len(distinct) > min(20, max(len(cells) / 5, min(4, len(cells) / 2)))
 
 
 def _recognised(rows: Rows, role: str, taken: set[str], account: Account) -> str:

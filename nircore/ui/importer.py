@@ -14,7 +14,7 @@ from nircore.figures import spectra
 from nircore.readers import Reading, ReadOptions, examine
 from nircore.readers.files import Unreadable
 from nircore.readers.scans import Ambiguous
-from nircore.ui import text, widgets
+from nircore.ui import session, text, widgets
 from nircore.ui.cache import cached
 from nircore.ui.importer_choices import Choices, in_words
 from nircore.ui.importer_store import Pending
@@ -67,6 +67,7 @@ def _uploader(label: str, key: str, store: Callable[[Any], None], kind: Any = Tr
     turn = st.session_state.setdefault(f"{key} turn", 0)
     if uploads := st.file_uploader(label, accept_multiple_files=kind, key=f"{key} {turn}", **options):
         st.session_state[f"{key} turn"] += 1
+        session.workspace().require_room(sum(upload.size for upload in uploads))
         store(uploads)
         st.rerun()
 

@@ -50,7 +50,8 @@ class Axis:
 
     @property
     def evidence(self) -> float:
-        return (3 if self.physical else 1) + self.regular + min(self.roles, 2) + self.named
+        # Headings such as s1, s2 or V1, V2 number samples as often as points.
+        return (3 if self.physical else not self.decorated) + self.regular + min(self.roles, 2) + self.named
 
 
 def candidate(grid: Grid, line: int, filled: Ints) -> Axis | None:
@@ -82,6 +83,12 @@ def is_axis(axis: Axis, grid: Grid) -> bool:
     apart = np.isfinite(below).any() and np.nanmax(below) < axis.values.min() / 2
     ordered = is_ordered(axis.values)
     return bool(axis.roles or (axis.named and ordered) or (axis.physical and (ordered or apart)))
+
+
+def is_spectrum(numbers: Floats) -> bool:
+    """Whether a line is plainly no axis, without a look at its text."""
+    values = numbers[np.isfinite(numbers)]
+    return len(values) > 100 and np.median(values) < _LEAST_PHYSICAL and not is_ordered(values[20:-20])
 
 
 def is_ordered(values: Floats) -> bool:

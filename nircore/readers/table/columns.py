@@ -4,7 +4,7 @@ import numpy as np
 
 from nircore.arrays import Ints
 from nircore.errors import NircoreError, listing
-from nircore.readers import headings
+from nircore.readers import headings, units
 from nircore.readers.scans import Account
 from nircore.readers.table.layout import Layout
 from nircore.tables import restored
@@ -63,9 +63,25 @@ def _with_heading(columns: dict[str, list[str]], layout: Layout, lines: Ints) ->
     if not columns or headings.names_role(last := list(columns)[-1]):
         return columns
     above = layout.grid.column(max(0, layout.axis.columns[0] - 1))
-    if columns[last] == [restored(above[line].strip()) for line in lines.tolist()]:
+    is_heading = len(columns) == 1 or any(map(units.y_unit, columns[last]))
+    if is_heading and columns[last] == [restored(above[line].strip()) for line in lines.tolist()]:
         columns[headings.HEADING] = columns.pop(last)
     return columns
+
+
+def _lookalikes(layout: Layout, lines: Ints) -> Ints:
+    """Columns just off either end of the axis whose values carry on from the spectra."""
+    numbers, points = layout.grid.numbers[lines[:20]], layout.axis.columns
+    steps = np.abs(np.diff(numbers[:, points]))
+    usual = np.quantile(steps[np.isfinite(steps)], 0.9) if np.isfinite(steps).any() else 0
+    ends = {points[0] - 1: points[0], points[-1] + 1: points[-1]}
+    cells = layout.grid.row(layout.axis.line)
+    inside = {
+        at: end for at, end in ends.items() if 0 <= at < len(cells) and not headings.names_axis(cells[at])
+    }
+    return np.array(
+        [at for at, end in inside.items() if (abs(numbers[:, at] - numbers[:, end]) < 3 * usual).all()], int
+    )
 
 
 def _check_numeric(layout: Layout, lines: Ints, beside: Ints, account: Account) -> None:
@@ -73,9 +89,13 @@ def _check_numeric(layout: Layout, lines: Ints, beside: Ints, account: Account) 
     grid, points = layout.grid, layout.axis.columns
     numeric = beside[np.isfinite(grid.numbers[np.ix_(lines[:20], beside)]).all(axis=0)]
     amid = numeric[(numeric > points[0]) & (numeric < points[-1])]
-    if layout.axis.line < 0 or not (len(amid) or len(numeric) > 50):
+    stray = (
+        numeric
+        if len(numeric) > 50
+        else np.union1d(amid, np.intersect1d(numeric, _lookalikes(layout, lines)))
+    )
+    if layout.axis.line < 0 or not len(stray):
         return
-    stray = amid if len(amid) else numeric
     cells = grid.row(layout.axis.line)
     where = f"{grid.across} " + listing(f"{index + 1} ('{cells[index][:20]}')" for index in stray.tolist())
     if len(amid) > max(3, len(points) // 4):

@@ -1,6 +1,7 @@
 """Which way a table lies, and which of its cells are the spectra."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from nircore.arrays import Floats, Ints
 from nircore.errors import NircoreError
 from nircore.readers.options import ReadOptions
 from nircore.readers.scans import Account, Ambiguous
-from nircore.readers.table.axis import MIN_POINTS, Axis, candidate, is_axis, restates
+from nircore.readers.table.axis import MIN_POINTS, Axis, candidate, is_axis, is_ordered, is_spectrum, restates
 from nircore.readers.table.grid import Grid
 
 _MAX_HEADER_LINES = 300
@@ -23,6 +24,13 @@ class Layout:
     spare_axes: tuple[Axis, ...]
     lines: Ints  # the rows that hold numbers under the axis
     score: float
+    per_row: Ints  # how many numbers each row has
+
+    @cached_property
+    def filled(self) -> Ints:
+        """How many of the axis's points each row has a number for."""
+        beside = np.setdiff1d(np.arange(self.grid.numbers.shape[1]), self.axis.columns)
+        return self.per_row - np.isfinite(self.grid.numbers[:, beside]).sum(axis=1)
 
     @property
     def name(self) -> str:
@@ -30,11 +38,15 @@ class Layout:
 
 
 def find_layout(grid: Grid, options: ReadOptions, account: Account) -> Layout:
-    numeric = np.isfinite(grid.numbers)
-    per_row, per_column = numeric.sum(axis=1), numeric.sum(axis=0)
+    per_row, per_column = _counts(grid.numbers)
     ways = {"rows": (grid, per_row, per_column), "columns": (grid.T, per_column, per_row)}
-    found = [_lying(*ways[way], options) for way in ways if options.layout in (None, way)]
-    ranked = sorted(filter(None, found), key=lambda layout: -layout.score)
+    ranked = []
+    for way in [options.layout] if options.layout else ways:
+        if layout := _lying(*ways[way], options):
+            ranked.append(layout)
+            if layout.axis.roles > 1:  # a header such as "sample, label" settles it
+                break
+    ranked.sort(key=lambda layout: -layout.score)
     if not ranked:
         raise _no_spectra(per_row, per_column, options)
     best, margin = ranked[0], ranked[0].score - ranked[1].score if len(ranked) > 1 else np.inf
@@ -48,6 +60,13 @@ def find_layout(grid: Grid, options: ReadOptions, account: Account) -> Layout:
     return best
 
 
+def _counts(numbers: Floats) -> tuple[Ints, Ints]:
+    """The numbers in each row and in each column, from the cells without one, which are usually few."""
+    rows, columns = np.divmod(np.flatnonzero(~np.isfinite(numbers)), numbers.shape[1])
+    height, width = numbers.shape
+    return width - np.bincount(rows, minlength=height), height - np.bincount(columns, minlength=width)
+
+
 def _lying(grid: Grid, per_row: Ints, per_column: Ints, options: ReadOptions) -> Layout | None:
     """The table read with spectra in the rows of `grid`, or None if it cannot be."""
     if per_row.max() < MIN_POINTS:
@@ -58,9 +77,9 @@ def _lying(grid: Grid, per_row: Ints, per_column: Ints, options: ReadOptions) ->
     axis = axes[0] if axes else _numbered(grid, wide, options)
     if axis is None or (axis := _cropped(axis, options.points)) is None:
         return None
-    is_last = axis.line == wide[-1]
-    lines = np.flatnonzero(per_row)
-    lines = lines[lines < axis.line] if is_last else lines[lines > max([-1, *(found.line for found in axes)])]
+    taken = [found.line for found in axes]
+    lines = np.setdiff1d(np.flatnonzero(per_row), taken)
+    lines = lines[lines < axis.line] if taken == [wide[-1]] else lines[lines > min(taken, default=-1)]
     body = np.intersect1d(lines, wide)
     if not len(body):
         return None
@@ -72,9 +91,12 @@ def _lying(grid: Grid, per_row: Ints, per_column: Ints, options: ReadOptions) ->
     if doubtful and smooth < _SMOOTH and options.layout is None:
         return None
     score = (
-        (axis.evidence if axes else 0) + smooth + min(len(axis.values), 32) / 16 + 0.5 * (not grid.transposed)
+        (axis.evidence if axes else 0)
+        + 1.5 * smooth
+        + min(len(axis.values), 32) / 16
+        + 0.5 * (not grid.transposed)
     )
-    return Layout(grid, axis, tuple(axes[1:]), lines, score)
+    return Layout(grid, axis, tuple(axes[1:]), lines, score, per_row)
 
 
 def _axes(grid: Grid, wide: Ints, filled: Ints, typical: float, options: ReadOptions) -> list[Axis]:
@@ -82,9 +104,9 @@ def _axes(grid: Grid, wide: Ints, filled: Ints, typical: float, options: ReadOpt
     if options.axis_line is not None and not 0 < options.axis_line <= len(grid.numbers):
         return []
     top = range(max(0, wide[0] - _MAX_HEADER_LINES), wide[:3][-1] + 1)
-    seen = [
-        axis for line in top if (axis := candidate(grid, line, filled)) and len(axis.values) >= typical / 4
-    ]
+    lines = [line for line in top if line <= wide[0] or not is_spectrum(grid.numbers[line])]
+    found = (candidate(grid, line, filled) for line in lines)
+    seen = [axis for axis in found if axis and len(axis.values) >= typical / 4]
     if options.axis_line:
         chosen = candidate(grid, options.axis_line - 1, filled)
         return (
@@ -94,7 +116,7 @@ def _axes(grid: Grid, wide: Ints, filled: Ints, typical: float, options: ReadOpt
         )
     first = next((axis for axis in seen if is_axis(axis, grid) and _heads(axis, seen, wide, grid)), None)
     if first is None:
-        last = candidate(grid, int(wide[-1]), filled)
+        last = None if is_spectrum(grid.numbers[wide[-1]]) else candidate(grid, int(wide[-1]), filled)
         return [last] if last and last.named and is_axis(last, grid) else []
     axes = [first, *(axis for axis in seen if axis.line > first.line and restates(axis, first, grid))]
     return sorted(axes, key=lambda axis: (not axis.physical, not axis.named))
@@ -116,6 +138,8 @@ def _numbered(grid: Grid, wide: Ints, options: ReadOptions) -> Axis | None:
     columns = np.flatnonzero(np.isfinite(sample).mean(axis=0) > 0.5)
     if len(columns) < (MIN_POINTS if options.layout else _FEWEST_TO_JUDGE):
         return None
+    if len(sample) == 1 and is_ordered(sample[0, columns]):
+        return None  # an axis with nothing under it
     if not options.points:
         columns = columns[_core(np.nan_to_num(sample[:, columns]))]
     return Axis(-1, columns, np.arange(1.0, len(columns) + 1))

@@ -28,26 +28,28 @@ def table_scans(grid: Grid, options: ReadOptions, account: Account) -> list[Scan
     if options.missing == "keep":
         _check_widths(layout, lines)
     columns = side_columns(layout, lines, account)
-    spectra = _values(layout.grid, lines, layout.axis.columns)
     _note_axis(layout, account)
-    _note_text_cells(layout, lines, spectra, account)
+    _note_text_cells(layout, lines, account)
+    spectra = _taken(layout.grid, lines, layout.axis.columns)
     scans = Scans(spectra, layout.axis.values, _axis_unit(layout), _y_unit(layout), columns, account)
     return _by_stated_units(_result_only(scans) if layout.grid.transposed else scans)
 
 
-def _values(grid: Grid, lines: Ints, columns: Ints) -> Floats:
-    unbroken = columns[-1] - columns[0] == len(columns) - 1
-    return (
-        grid.numbers[lines, columns[0] : columns[-1] + 1]
-        if unbroken
-        else grid.numbers[np.ix_(lines, columns)]
-    )
+def _taken(grid: Grid, lines: Ints, columns: Ints) -> Floats:
+    """The spectra. Rows are closed up in the grid's own memory, which spoils its numbers."""
+    if not grid.numbers.flags.c_contiguous or grid.transposed:
+        return grid.numbers[lines][:, columns]
+    spectra = grid.numbers.ravel()[: len(lines) * len(columns)].reshape(len(lines), -1)
+    wanted = slice(columns[0], columns[-1] + 1) if columns[-1] - columns[0] == len(columns) - 1 else columns
+    for row, line in enumerate(lines.tolist()):
+        spectra[row] = grid.numbers[line, wanted]
+    return spectra
 
 
 def _spectrum_lines(layout: Layout, account: Account) -> Ints:
     """The lines under the axis, less repeats of the header, remarks and closing totals."""
     grid, axis, lines = layout.grid, layout.axis, layout.lines
-    filled = np.isfinite(grid.numbers)[lines][:, axis.columns].sum(axis=1)
+    filled = layout.filled[lines]
     repeats = (grid.numbers[np.ix_(lines, axis.columns[:5])] == axis.values[:5]).all(axis=1) & (
         axis.line >= 0
     )
@@ -58,9 +60,10 @@ def _spectrum_lines(layout: Layout, account: Account) -> Ints:
         raise NircoreError("it has an axis but no spectra under it. Export the spectra again.")
     used = {*kept, *lines[repeats].tolist(), axis.line, *(spare.line for spare in layout.spare_axes)}
     others = (line for line in range(kept[0], len(grid.numbers)) if line not in used)
-    # A line with one cell is a remark. One with more may be a sample whose values are missing.
     texts = {line: [cell for cell in grid.row(line) if cell.strip()] for line in others}
-    named = [f"{line + 1} ({cells[0][:30]})" for line, cells in texts.items() if len(cells) > 1]
+    named = [
+        f"{line + 1} ({cells[0][:30]})" for line, cells in texts.items() if re.search(r"\w", "".join(cells))
+    ]
     if named:
         account.notes.append(f"Left out, as holding no spectrum: {grid.line} {listing(named)}.")
     return np.array(kept)
@@ -102,11 +105,10 @@ def _note_axis(layout: Layout, account: Account) -> None:
         )
 
 
-def _note_text_cells(layout: Layout, lines: Ints, spectra: Floats, account: Account) -> None:
-    rows = np.flatnonzero(np.isnan(spectra.sum(axis=1)))[:5]
-    cells = (
-        layout.grid.row(lines[row])[at] for row in rows for at in layout.axis.columns[np.isnan(spectra[row])]
-    )
+def _note_text_cells(layout: Layout, lines: Ints, account: Account) -> None:
+    grid, points = layout.grid, layout.axis.columns
+    gappy = lines[layout.filled[lines] < len(points)][:5]
+    cells = (grid.row(line)[at] for line in gappy for at in points[~np.isfinite(grid.numbers[line, points])])
     words = dict.fromkeys(f"'{cell.strip()[:20]}'" for cell in cells if cell.strip())
     if words:
         account.notes.append(f"Cells that are not numbers count as missing: {listing(words)}.")
@@ -121,7 +123,8 @@ def _preamble(layout: Layout) -> list[str]:
 
 def _axis_unit(layout: Layout) -> str:
     if unit := units.axis_unit(layout.axis.words):
-        return "" if layout.axis.counts and layout.axis.values.min() <= 1 else unit
+        unlikely = layout.axis.physical if unit == units.MICROMETRES else layout.axis.values.min() <= 1
+        return "" if unlikely else unit
     declared = [line for line in _preamble(layout) if re.match(r"\W*x.?(units?|axis)", line, re.IGNORECASE)]
     return units.axis_unit(declared[0]) if declared else ""
 

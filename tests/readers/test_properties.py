@@ -1,0 +1,169 @@
+"""A table in any mix of forms reads back equal, and damaged bytes give a plain error."""
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nircore.dataset import Dataset
+from nircore.errors import NircoreError
+from nircore.readers import read
+from nircore.readers.plain import write_table
+from nircore.readers.table import delimited, numbers
+from tests.readers import writing
+from tests.support import simulated
+
+FORMS = st.fixed_dictionaries(
+    {
+        "n": st.integers(2, 30),
+        "points": st.integers(12, 50),
+        "kind": st.sampled_from(["csv", "csv", "large csv", "xlsx"]),
+        "marks": st.sampled_from([",.", ";.", ";,", "\t.", "\t,", "|.", ",,", " ."]),
+        "encoding": st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "gbk", "cp1252"]),
+        "heading": st.sampled_from(["{}", "{} nm", "X{}", "NIR.{}"]),
+        "order": st.sampled_from(["rising", "falling", "shuffled"]),
+        "uneven": st.booleans(),
+        "in_columns": st.booleans(),
+        "title": st.booleans(),
+        "footer": st.booleans(),
+        "blank": st.booleans(),
+        "assay": st.sampled_from(["", "before", "after"]),
+        "names": st.sampled_from([("sample", "label"), ("Sample ID", "CLASS"), ("", "Category")]),
+        "scale": st.sampled_from([1, 30, 5000]),
+        "seed": st.integers(0, 99),
+    }
+)
+
+
+def cells_of(form):
+    rng, (n, points) = np.random.default_rng(form["seed"]), (form["n"], form["points"])
+    values = np.round(form["scale"] * simulated((n,), points, seed=form["seed"]).spectra, 4)
+    axis = np.round(
+        1e7 / np.linspace(9000, 4000, points) if form["uneven"] else 900 + 2 * np.arange(points), 2
+    )
+    order = {"rising": np.arange(points), "falling": np.arange(points)[::-1]}.get(
+        form["order"], rng.permutation(points)
+    )
+    words = {"gbk": ["当归", "黄芪"], "cp1252": ["Café", "Côte d'Or"]}.get(
+        form["encoding"], ["NA", "当归, 01"]
+    )
+    labels = [words[i % 2] for i in range(n)]
+    header = [x if form["heading"] == "{}" else form["heading"].format(x) for x in axis[order].tolist()]
+    rows = [[*form["names"], *header], *([f"s{i}", labels[i], *values[i, order].tolist()] for i in range(n))]
+    for row, assay in zip(rows, ["moisture", *rng.uniform(8, 14, n).round(1).tolist()], strict=True):
+        if form["assay"]:
+            row.insert(2 if form["assay"] == "before" else len(row), assay)
+    rows = writing.transposed(rows) if form["in_columns"] else rows
+    rows[2:2] = [[]] * form["blank"]
+    rows = [["Lab export"], ["Scans", 32], []] * form["title"] + rows + [[], ["End of data"]] * form["footer"]
+    return rows, values, axis, labels
+
+
+def saved(rows, form, folder):
+    if form["kind"] == "xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(folder / "t.xlsx")
+        return folder / "t.xlsx"
+    mark, point = form["marks"]
+    rows = [
+        [str(cell).replace(".", point) if isinstance(cell, float) else cell for cell in row] for row in rows
+    ]
+    rows = [[cell or "id" for cell in map(str, row)] for row in rows] if mark == " " else rows
+    return writing.write(folder / "t.csv", rows, mark, form["encoding"])
+
+
+@settings(max_examples=250)
+@given(FORMS)
+def test_any_mix_of_forms_reads_back_equal(tmp_path_factory, form):
+    rows, values, axis, labels = cells_of(form)
+    path = saved(rows, form, tmp_path_factory.mktemp("forms"))
+    with pytest.MonkeyPatch.context() as patch:
+        if form["kind"] == "large csv":
+            patch.setattr(delimited, "_LARGE", 0)
+            patch.setattr(numbers, "_WORTH_ARROW", 0)
+        data = read(path)
+    np.testing.assert_array_equal(data.axis, axis)
+    np.testing.assert_array_equal(data.spectra, values)
+    assert data.labels.tolist() == labels
+    assert data.samples.tolist() == [f"s{i}" for i in range(form["n"])]
+    assert list(data.columns) == ["moisture"] * bool(form["assay"])
+
+
+AWKWARD = [
+    "=1+1",
+    "'=1",
+    "-5",
+    "@x",
+    "NA",
+    "None",
+    "01",
+    "1",
+    "1.0",
+    "当归",
+    'a "b", c',
+    "mean",
+    "x;y",
+    "nan",
+]
+
+
+@given(
+    st.lists(st.tuples(*[st.sampled_from(AWKWARD)] * 4), min_size=1, max_size=12),
+    st.sets(st.sampled_from(["labels", "groups", "batches", "columns"])),
+    st.sampled_from([("", ""), ("nm", "absorbance"), ("cm-1", "reflectance (%)")]),
+    st.sampled_from([1, 900.1]),
+    st.sampled_from([".csv", ".csv", ".xlsx"]),
+)
+def test_plain_table_round_trips(tmp_path_factory, rows, present, units, start, suffix):
+    samples, labels, groups, other = zip(*rows, strict=True)
+    known = {"labels": labels, "groups": groups, "batches": other, "columns": {"type": other, "=lot": groups}}
+    values = np.random.default_rng(0).normal(size=(len(rows), 5)) * 10.0 ** np.arange(-8, 12, 4)
+    data = Dataset.of(
+        values if suffix == ".csv" else values.clip(-9, 9).round(3) + 0.0,  # Excel keeps 15 digits
+        start + np.arange(5),
+        samples=samples,
+        axis_unit=units[0],
+        y_unit=units[1],
+        **{name: known[name] for name in present},
+    )
+    write_table(data, path := tmp_path_factory.mktemp("plain") / f"out{suffix}")
+    back = read(path)
+    assert back.samples.tolist() == data.samples.tolist()
+    assert back.fingerprint == data.fingerprint
+    assert suffix != ".csv" or not any(risk in path.read_text("utf-8") for risk in (",=", "\n=", ",@"))
+
+
+OWN_FORMATS = {
+    "a.spc": writing.spc(range(50), 3),
+    "a.sp": writing.perkinelmer(np.linspace(60, 90, 50)),
+    "a.asd": writing.asd(np.arange(50), np.full(50, 100)),
+    "a.jdx": writing.jcamp("1000 A0JT%KU\n1006 A8jjV", 12),
+}
+
+
+@pytest.mark.parametrize("name", OWN_FORMATS)
+@given(share=st.floats(0, 0.95))
+def test_cut_bytes_are_refused_by_name(tmp_path_factory, name, share):
+    content = OWN_FORMATS[name]
+    (path := tmp_path_factory.mktemp("cut") / name).write_bytes(content[: int(share * len(content))])
+    with pytest.raises(NircoreError, match=f"^{name} cannot be used: "):
+        read(path)
+
+
+@pytest.mark.parametrize("name", OWN_FORMATS)
+@settings(max_examples=100)
+@given(changes=st.lists(st.tuples(st.integers(0, 220), st.binary(min_size=1, max_size=4)), max_size=5))
+def test_corrupted_bytes_give_a_dataset_or_a_plain_error(tmp_path_factory, name, changes):
+    content = bytearray(OWN_FORMATS[name])
+    for at, junk in changes:
+        content[at : at + len(junk)] = junk
+    (path := tmp_path_factory.mktemp("corrupt") / name).write_bytes(content)
+    try:
+        data = read(path)
+    except NircoreError as error:
+        assert name in str(error)
+    else:
+        assert (np.diff(data.axis) > 0).all()

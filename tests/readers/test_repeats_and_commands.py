@@ -1,0 +1,94 @@
+"""Repeat scans, and the commands that only read."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from nircore.cli import main
+from nircore.dataset import Dataset
+from nircore.readers import read
+from nircore.readers.plain import write_table
+from nircore.readers.repeats import suspected_repeats
+from tests.readers.writing import table, write
+from tests.support import simulated
+
+
+def ungrouped(data, **known):
+    return Dataset.of(data.spectra, data.axis, labels=data.labels, **known)
+
+
+@pytest.mark.parametrize("scans", [2, 3, 8])
+def test_near_identical_spectra_are_found_in_any_order(scans):
+    data = simulated((10, 10), scans=scans, effect=0)
+    data = data.take(np.random.default_rng(0).permutation(len(data)))
+    plain = ungrouped(data)
+    np.testing.assert_array_equal(suspected_repeats(plain).apply(plain).specimens, data.specimens)
+
+
+@pytest.mark.parametrize("pattern", ["lot{}_{}", "lot{} ({})", "lot{}-rep{}", "样品{}重复{}"])
+def test_names_suggest_repeats(pattern):
+    names = [pattern.format(i // 3, i % 3 + 1) for i in range(36)]
+    assert "12 specimens" in suspected_repeats(ungrouped(simulated(), samples=names)).reason
+
+
+def test_numbered_samples_and_given_specimens_are_left_alone():
+    data = simulated((8, 8, 8))
+    names = [f"{label}_{i % 8}" for i, label in enumerate(data.labels)]
+    assert suspected_repeats(ungrouped(data, samples=names)) is None
+    assert suspected_repeats(simulated(scans=3)) is None
+
+
+def test_unmarked_repeats_with_random_labels_score_at_chance(tmp_path, capsys):
+    write_table(ungrouped(simulated((10, 10), scans=3, effect=0)), path := tmp_path / "scans.csv")
+
+    def evaluated(*options):
+        with pytest.raises(SystemExit, match=r"^0$"):
+            main(["evaluate", str(path), "--recipe", "knn", "--json", "--jobs", "1", *options])
+        printed = capsys.readouterr()
+        return json.loads(printed.out)["balanced_accuracy"], printed.err
+
+    score, said = evaluated()
+    assert score < 0.75
+    assert "repeat scans of 20 specimens" in said
+    assert evaluated("--group", "none")[0] > 0.85
+
+
+def test_inspect_prints_facts_and_loads_no_heavy_library(tmp_path):
+    path = write(tmp_path / "t.csv", table(Kind=list("aabbbb"), specimen=list("ppqqrr")))
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "nircore",
+        "inspect",
+        path,
+        "--json",
+        "--axis-unit",
+        "nm",
+    ]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    facts = json.loads(done.stdout)
+    assert (facts["n_spectra"], facts["n_points"], facts["n_groups"]) == (6, 40, 3)
+    assert facts["classes"] == {"a": 2, "b": 4}
+    assert facts["axis"] == {"min": 1000, "max": 1078, "unit": "nm", "unit_stated": True}
+    assert "taken from 'Kind'. Change this with --label." in done.stderr
+    assert not {"torch", "sklearn", "pandas", "scipy"} & set(done.stderr.split())
+
+
+def test_convert_writes_the_plain_table(tmp_path):
+    path = write(tmp_path / "t.csv", table(label=["=1+1"] * 6), ";", "utf-16")
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(["convert", str(tmp_path / "*.csv"), "-o", str(tmp_path / "new" / "out.csv")])
+    assert read(tmp_path / "new" / "out.csv").fingerprint == read(path).fingerprint
+
+
+@pytest.mark.parametrize("options", [[], ["--layout", "diagonal"], ["--points", "all"]])
+def test_bad_input_exits_2_with_one_line(tmp_path, capsys, options):
+    with pytest.raises(SystemExit, match=r"^2$"):
+        main(["inspect", str(write(tmp_path / "t.csv", [])), *options])
+    printed = capsys.readouterr()
+    assert (printed.out, len(printed.err.splitlines())) == ("", 1)

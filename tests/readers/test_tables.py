@@ -1,0 +1,219 @@
+"""Layouts of tables, and the faults that must not pass in silence."""
+
+import numpy as np
+import pytest
+
+from nircore.errors import NircoreError
+from nircore.readers import read
+from nircore.readers.plain import table_bytes
+from nircore.readers.table import numbers
+from tests.readers.writing import AXIS, spectra, table, transposed, two_columns, write
+
+NAMES, LABELS = [f"s{i}" for i in range(6)], list("aaabbb")
+CLEAN = table(sample=NAMES, label=LABELS)
+
+
+@pytest.fixture
+def reread(tmp_path):
+    return lambda rows, delimiter=",", **options: read(write(tmp_path / "t.csv", rows, delimiter), **options)
+
+
+def changed(row, column, cell):
+    rows = [list(cells) for cells in CLEAN]
+    rows[row][column] = cell
+    return rows
+
+
+def test_numeric_column_beside_the_spectra_is_kept_apart(reread):
+    data = reread(table(label=LABELS, moisture=["10.50", 11, 12, 13, 14, 15]))
+    assert (data.axis.tolist(), data.columns["moisture"][0]) == (AXIS.tolist(), "10.50")
+
+
+def test_descending_axis_gives_the_same_dataset(reread):
+    assert reread([row[:2] + row[:1:-1] for row in CLEAN]).fingerprint == reread(CLEAN).fingerprint
+
+
+def test_semicolons_decimal_commas_and_columns_read_like_the_clean_file(reread):
+    rows = [[str(cell).replace(".", ",") for cell in row] for row in transposed(CLEAN)]
+    assert reread(rows, ";").fingerprint == reread(CLEAN).fingerprint
+
+
+def test_gbk_label_is_intact_in_the_export(tmp_path):
+    data = read(write(tmp_path / "t.csv", table(样品编号=NAMES, 类别=["当归"] * 6), encoding="gbk"))
+    assert table_bytes(data).decode().startswith("\ufeffsample,label,1000,")
+    assert "s0,当归," in table_bytes(data).decode()
+
+
+def test_r_row_names(reread):
+    header = ["variety", *(f"NIR.{x:g}" for x in AXIS)]
+    data = reread([header, *CLEAN[1:]], " ")
+    assert (data.samples.tolist(), data.labels.tolist()) == (NAMES, LABELS)
+    np.testing.assert_array_equal(data.spectra, spectra(6))
+
+
+@pytest.mark.parametrize("labels", [list("abababab"), [1, 2] * 4])
+@pytest.mark.parametrize("last", [False, True])
+def test_no_header(reread, labels, last):
+    rows = [row[1:] + row[:1] if last else row for row in table(8, label=labels)[1:]]
+    data = reread(rows)
+    np.testing.assert_array_equal(data.spectra, spectra(8))
+    assert data.labels.tolist() == list(map(str, labels))
+    assert "no axis" in data.notes[0]
+
+
+def test_axis_and_numbers_alone(reread):
+    for rows in (table(), transposed(table())):
+        np.testing.assert_array_equal(reread(rows).spectra, spectra(6))
+
+
+def test_noise_with_no_axis_is_asked_about(reread):
+    noise = np.random.default_rng(0).normal(size=(20, 30)).tolist()
+    with pytest.raises(NircoreError, match="--layout"):
+        reread(noise)
+    assert reread(noise, layout="columns").spectra.shape == (30, 20)
+    assert reread(noise, layout="rows", points="3-").spectra.shape == (20, 28)
+
+
+def test_header_rows_repeated_header_and_totals_are_not_spectra(reread):
+    numbered = ["", "", *range(1, 41)]
+    rows = [
+        numbered,
+        CLEAN[0],
+        ["", "", *["AU"] * 40],
+        *CLEAN[1:4],
+        CLEAN[0],
+        *CLEAN[4:],
+        ["Mean", "", *[0.5] * 40],
+    ]
+    data = reread(rows)
+    assert data.fingerprint == reread(CLEAN).fingerprint
+    assert "row 11 (Mean)" in data.notes[0]
+
+
+def test_pairs_of_columns(reread):
+    first, second = spectra(2)
+    body = zip(AXIS, first, AXIS + 0.5, second, strict=True)
+    data = reread(
+        [["tea", "", "herb", ""], ["Wavelength (nm)", "Abs"] * 2, *(list(map(float, row)) for row in body)]
+    )
+    assert (data.samples.tolist(), data.y_unit) == (["tea", "herb"], "absorbance")
+    np.testing.assert_array_equal(data.spectra[0], first[1:])
+
+
+def test_innospectra_export_is_one_spectrum(reread):
+    preamble = [
+        ["***Scan Config Information***", *[""] * 14],
+        ["Scan Config Type:", "Slew"],
+        ["Coeff:", 1, 2, 3, 4, 5],
+    ]
+    header = ["Wavelength (nm)", "Absorbance (AU)", "Reference Signal (unitless)", "Sample Signal (unitless)"]
+    body = [
+        [x, y, 90000 + i, 9000 - i]
+        for i, (x, y) in enumerate(zip(AXIS.tolist(), spectra(1)[0].tolist(), strict=True))
+    ]
+    data = reread([*preamble, ["***Scan Data***"], header, *body])
+    np.testing.assert_array_equal(data.spectra, spectra(1))
+    assert (data.y_unit, data.classes) == ("absorbance", ())
+
+
+def test_neospectra_export(tmp_path):
+    header = ("x_Axis:Wavenumber (cm-1)", "y_Axis:%Reflectance")
+    data = read(two_columns(tmp_path / "a.Spectrum", header=header))
+    assert (data.axis_unit, data.y_unit, data.samples[0]) == ("cm-1", "reflectance (%)", "a")
+
+
+def test_micrometres_become_nanometres(tmp_path):
+    data = read(two_columns(tmp_path / "a.txt", axis=AXIS / 1000, header=("Wavelength (µm)", "R")))
+    assert (data.axis.tolist(), data.axis_unit) == (AXIS.tolist(), "nm")
+
+
+def test_an_unstated_unit_stays_unknown(reread):
+    assert reread(CLEAN).axis_unit == ""
+    assert reread(CLEAN, axis_unit="nm").axis_unit == "nm"
+
+
+def test_spaces_and_case_do_not_make_a_class(reread):
+    data = reread(table(label=["Tea", " Tea\u3000", "tea", "NA", "None", "01"]))
+    assert data.classes == ("01", "NA", "None", "Tea")
+    assert "'tea' as 'Tea'" in data.notes[0]
+
+
+def test_rows_that_share_a_name_are_one_specimen(reread):
+    rows = table(Probe=list("ppqrst"), label=list("aaaabb"))
+    assert reread(rows).groups.tolist() == list("ppqrst")
+    assert len(set(reread(rows, group="none").groups)) == 6
+
+
+def test_chosen_columns(reread):
+    rows = table(label=LABELS, Farm=list("xyxyxy"), day=list("112233"))
+    data = reread(rows, label="farm", batch="day")
+    assert (data.classes, data.batches.tolist()) == (("x", "y"), list("112233"))
+    with pytest.raises(NircoreError, match=r"no column 'town' for --label.*Farm"):
+        reread(rows, label="town")
+
+
+@pytest.mark.parametrize("large", [False, True])
+@pytest.mark.parametrize("cell", ["", "NA", "#DIV/0!", "inf", "0.5 AU", "1-2"])
+def test_missing_values_are_named_and_handled(reread, monkeypatch, cell, large):
+    if large:
+        monkeypatch.setattr(numbers, "_WORTH_ARROW", 0)
+    rows, whole = changed(4, 7, cell), spectra(6)
+    kept = reread(rows)
+    assert np.argwhere(np.isnan(kept.spectra)).tolist() == [[3, 5]]
+    assert "s3 (at 1,010)" in " ".join(kept.notes)
+    assert reread(rows, missing="fill").spectra[3, 5] == pytest.approx(whole[3, [4, 6]].mean())
+    assert "s3" not in reread(rows, missing="drop-rows").samples
+    assert 1010 not in reread(rows, missing="drop-bands").axis
+
+
+def test_a_long_gap_is_not_filled(reread):
+    with pytest.raises(NircoreError, match="s0 lacks 6 points"):
+        reread(changed(1, slice(5, 11), [""] * 6), missing="fill")
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        (changed(2, slice(2, None), [""] * 40), "row 3 (s1)"),
+        (changed(2, slice(4, None), [""] * 38), "row 3 (s1)"),
+        (changed(0, 9, "?"), "column 10 ('?')"),
+        (changed(0, 2, "#REF!"), "column 3 ('#REF!')"),
+    ],
+)
+def test_what_is_left_out_is_said(reread, rows, said):
+    assert said in " ".join(reread(rows).notes)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([], "empty"),
+        ([[" "]], "empty"),
+        (CLEAN[:1], "no spectra"),
+        ([["name", "colour"], ["a", "red"], ["b", "green"]], "no spectra"),
+        ([CLEAN[0], *[["s", "a", *["text"] * 40]] * 3], "no spectra"),
+        ([["id", "moisture", "fat"], *([i, 10 + i * 7 % 5, i * i % 7] for i in range(30))], "no spectra"),
+        (changed(0, 3, 1000), "1000 occurs twice"),
+        (changed(3, slice(1, 2), ["a", "b"]), "row 4 has 43 cells"),
+        (changed(6, slice(1, 2), ["a", "b"]), "row 7 has 43 cells"),
+        (changed(6, slice(30, None), []), "row 7 has 30 cells"),
+        (table(y_unit=["absorbance"] * 5 + ["transmittance"]), "mixes absorbance and transmittance"),
+        ([["sample", "wavelength", "value"], *([s, x, x / 7] for s in "ab" for x in AXIS.tolist())], "twice"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(reread, rows, cause):
+    with pytest.raises(NircoreError, match=f"^t.csv cannot be used: .*{cause}"):
+        reread(rows)
+
+
+def test_limits_of_points_and_classes(reread):
+    with pytest.raises(NircoreError, match="100,001 points per spectrum"):
+        reread([["sample", "label", *range(100_001)], ["s", "a", *[0.5] * 100_001]])
+    with pytest.raises(NircoreError, match="limit of 500"):
+        reread([["label", 900, 902, 904], *([f"c{i}", 1, 2, 3] for i in range(501))])
+
+
+def test_limit_of_values_is_met_before_the_memory_is_taken(tmp_path):
+    (tmp_path / "t.csv").write_text("1," * 20_000 + "\n" + "1,2\n" * 30_000)
+    with pytest.raises(NircoreError, match="limit of 400,000,000 values"):
+        read(tmp_path / "t.csv")
