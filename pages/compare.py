@@ -3,7 +3,7 @@
 import streamlit as st
 
 from nircore.errors import count
-from nircore.ui import boards, jobs, results, studies, text, training, widgets
+from nircore.ui import boards, jobs, models_training, results, studies, text, training, widgets
 from nircore.ui.app import guard, link
 
 side, main = st.columns([1, 3], gap="medium")
@@ -30,6 +30,8 @@ else:
         st.subheader(text.plain(study.heading), anchor=False)
         board = jobs.follow(run, scheduler=scheduler)
         if board and board.results:
+            if not run.is_active:
+                models_training.comparison(study, board)
             results.tabs(boards.views(study, board), "compare-tabs")
         elif run.status().state == "new":
             text.info(

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from nircore.evaluation.challenge import Assessment
 from nircore.figures import spectra
-from nircore.ui import jobs, results, session, text, training, widgets
+from nircore.ui import jobs, models_training, results, session, text, training, widgets
 from nircore.ui.app import guard, link
 
 data = session.dataset()
@@ -11,7 +12,7 @@ side, main = st.columns([1, 3], gap="medium")
 
 with side:
     job, start = training.controls()
-run = jobs.run_for(job)
+run = jobs.run_for(models_training.validating(job))
 with main:
     text.caption(f"{run.job.recipe.describe()} · {run.job.validation.describe()}")
     unsure = training.ask_about_repeats(data)
@@ -19,9 +20,13 @@ with start, guard():
     jobs.start_button(run, "Train", disabled=unsure)
 
 with main:
-    if result := jobs.follow(run, results.live_curves):
+    result = jobs.follow(run, results.live_curves)
+    if isinstance(result, Assessment):
+        models_training.one_class(result)
+    elif result:
         results.headline(result)
-        results.tabs(results.views(result), "train-tabs")
+        models_training.actions(job)
+        results.tabs(results.views(result) | models_training.views(job), "train-tabs")
         with st.container(horizontal=True):
             widgets.download("Recipe", run.job.recipe.to_text, "recipe.json")
             link("Explain", "See which bands it relies on")

@@ -18,6 +18,7 @@ COMMANDS = {
     "compare": "compare",
     "train": "train",
     "predict": "predict",
+    "report": "report",
     "extract": "extract",
 }
 

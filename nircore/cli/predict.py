@@ -37,7 +37,9 @@ def predict(
         from nircore.report import prediction_report
 
         _write(report, prediction_report(model, prediction, model_file.name).encode())
-    for sentence in [prediction.summary(), *outcomes.sentences(external.figures)]:
+    for sentence in filter(
+        None, [prediction.summary(), prediction.label_warning(), *outcomes.sentences(external.figures)]
+    ):
         typer.echo(sentence, err=not out)
 
 

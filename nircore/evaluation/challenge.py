@@ -28,9 +28,10 @@ class JudgedFold(Fold):
     """A fold whose test rows also get verdicts, at limits set from its training rows alone."""
 
     def run(self, data: Dataset, context: Context) -> State:
-        split, output = self.split(data), super().run(data, context)
+        split, pipeline = self.split(data), self.pipeline(data, context)
+        output = self.outputs(data, pipeline)
         if Limits.can_be_set(train := data.take(split.train)):
-            model = Model.of(self.pipeline(data, context), train, self.validation.seed + split.repeat)
+            model = Model.of(pipeline, train, self.validation.seed + split.repeat)
             verdicts = model.verdicts(data.spectra[split.test], data.samples[split.test])
             output["judged"] = _judged(data, split.test, verdicts)
             if model.is_simca and model.classes == data.classes:

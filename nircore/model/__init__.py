@@ -2,7 +2,8 @@
 
 from nircore.model.files import load, load_file
 from nircore.model.model import Model
-from nircore.model.verdicts import ACCEPTED, AMBIGUOUS, STATUSES, UNKNOWN, Prediction, Verdicts
+from nircore.model.prediction import Prediction
+from nircore.model.verdicts import ACCEPTED, AMBIGUOUS, STATUSES, UNKNOWN, Verdicts
 
 __all__ = [
     "ACCEPTED",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
-from nircore import archive
+from nircore import archive, axes
 from nircore.arrays import Bools, Floats, Ints, State, Texts
 from nircore.classifiers import calibration
 from nircore.classifiers.simca import OWN_AREA, Simca
@@ -17,8 +17,9 @@ from nircore.errors import NircoreError, count, listing
 from nircore.model import alignment
 from nircore.model.card import Card
 from nircore.model.limits import ENOUGH, Limits
-from nircore.model.profiles import Profiles
-from nircore.model.verdicts import Prediction, Verdicts
+from nircore.model.prediction import Prediction
+from nircore.model.profiles import WIDTH, Profiles
+from nircore.model.verdicts import Verdicts
 from nircore.recipe import Pipeline, Recipe
 from nircore.steps import Chain, Given, Step
 from nircore.steps.ranges import Range
@@ -92,6 +93,20 @@ class Model:
             return np.where(own >= OWN_AREA, own, own.sum())
         return self.limits.specimens
 
+    def facts(self) -> dict[str, str]:
+        card, sizes = self.card, zip(self.classes, self.card.specimens, strict=True)
+        return {
+            "Recipe": self.recipe.describe(),
+            "Classes (specimens)": listing((f"{name} ({size:,})" for name, size in sizes), 40),
+            "Needs": ", ".join(
+                filter(None, [axes.span(self.axis[self.needed], self.axis_unit), self.y_unit])
+            ),
+            "Trained": f"{card.trained}, on {count(card.spectra, 'spectrum', 'spectra')} of {card.data}",
+            "Training fingerprint": card.fingerprint,
+            "Excluded or changed": "\n".join(card.history) or "Nothing",
+            "Validation": card.figures.validation or "None",
+        }
+
     def cautions(self) -> list[str]:
         """What anyone who relies on this model should know."""
         notes = ["This model was trained on simulated spectra."] if self.card.simulated else []
@@ -101,6 +116,18 @@ class Model:
                 f"{count(int(self.evidence.min()), 'specimen')}, and a firm one needs {ENOUGH}."
             )
         return [*self.card.figures.notes, *notes]
+
+    def departure(self, spectrum: Floats, code: int) -> str:
+        """Where a spectrum on `axis` leaves the band of a class, in words."""
+        measured, shape = np.abs(self.profiles.departures(spectrum[self.limits.columns], code))
+        worst, name = shape if shape.max() > WIDTH else measured, self.classes[code]
+        if worst.max() <= WIDTH:
+            return f"No single point lies outside the band of {name}; the distance also weighs their pattern."
+        place = axes.position(self.axis[self.limits.columns[worst.argmax()]], self.axis_unit)
+        return (
+            f"Its {'shape' if worst is shape else 'level'} lies outside the band of {name} at "
+            f"{count(int((worst > WIDTH).sum()), 'point')} of {len(worst):,}, most of all near {place}."
+        )
 
     def has_seen(self, data: Dataset) -> Bools:
         """(n,) whether each spectrum is one that the model was trained on."""
@@ -137,7 +164,7 @@ class Model:
         return simca.parts(self.pipeline.state, self.pipeline.chain.apply(spectra))
 
     def probe(self) -> Floats:
-        """The answers for a few spectra made from the profiles. A file must give the same when it is opened."""
+        """The answers for a few spectra made from the profiles. An opened file must give the same."""
         made = (self.profiles.means + self.profiles.deviations)[0, :8]
         spectra = np.array([np.interp(self.axis, self.axis[self.limits.columns], row) for row in made])
         verdicts = self.verdicts(spectra)

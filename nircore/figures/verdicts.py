@@ -1,0 +1,153 @@
+"""Figures of verdicts: distances against their limit, where a spectrum departs, and DD-SIMCA's acceptance."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from nircore import axes
+from nircore.arrays import Floats, Ints
+from nircore.dataset import Dataset
+from nircore.evaluation.challenge import Assessment
+from nircore.figures import spectra, theme
+from nircore.model import STATUSES, Model, Prediction
+from nircore.model.profiles import WIDTH
+
+STATUS_MARKERS = (
+    {"color": theme.ACCENT, "symbol": "circle"},
+    {"color": "#e69f00", "symbol": "diamond"},
+    {"color": theme.WARNING, "symbol": "x"},
+)
+CHALLENGE = "Genuine spectra should lie below the line, and strangers above it."
+MAX_MARKERS = 2000  # per trace
+_DISTANCE = {"title": "Distance (1 is the limit)", "type": "log", "showgrid": False, "exponentformat": "none"}
+_LIMIT = {"color": theme.MUTED, "dash": "dash", "width": 1.5}
+_SHOWN = (0.02, 1000)  # distances beyond these are drawn at the edge
+
+
+def distances(prediction: Prediction) -> go.Figure:
+    """Each specimen's distance, in the file's order. A marker's `customdata` is its specimen's number."""
+    verdicts, names = prediction.by_specimen, prediction.specimen_names
+    traces = []
+    for code, status in enumerate(STATUSES):
+        rows = _few(np.flatnonzero(verdicts.status == code))
+        tips = [f"{theme.text(names[row], 60)}<br>distance {verdicts.distance[row]:.3g}" for row in rows]
+        marker = STATUS_MARKERS[code] | {"size": 8 if len(names) < 300 else 5}
+        place = {"x": rows + 1, "y": verdicts.distance[rows].clip(*_SHOWN), "customdata": rows}
+        traces.append(_markers(status.capitalize(), marker, hovertext=tips, hoverinfo="text", **place))
+    figure = theme.figure(traces, 300, xaxis={"title": "Specimen"}, yaxis=_distance_axis(), showlegend=True)
+    return figure.add_hline(1, line=_LIMIT)
+
+
+def challenge(assessment: Assessment) -> go.Figure:
+    """Each class's held-out distances as a known class, beside its distances as a stranger."""
+    sides = (
+        ("Known to the model", assessment.genuine, theme.ACCENT, -0.18),
+        ("Left out: a stranger", assessment.strangers, theme.WARNING, 0.18),
+    )
+    traces = []
+    for name, judged, colour, shift in sides:
+        rows = _few(np.arange(len(judged)))
+        x = judged.true[rows] + shift + np.random.default_rng(0).uniform(-0.12, 0.12, len(rows))
+        marker = {"color": colour, "size": 5, "opacity": 0.7, "symbol": "circle" if shift < 0 else "x"}
+        traces.append(_markers(name, marker, x=x, y=judged.distance[rows].clip(*_SHOWN), hoverinfo="y"))
+    classes = theme.category_axis(assessment.data.classes)
+    return theme.figure(traces, 340, xaxis=classes, yaxis=_distance_axis()).add_hline(1, line=_LIMIT)
+
+
+def departure(model: Model, spectrum: Floats, name: str, code: int) -> go.Figure:
+    """A spectrum on the model's axis against the band of one class; below, its shape's departure."""
+    axis, own = model.axis[model.limits.columns], spectrum[model.limits.columns]
+    mean, reach = model.profiles.means[0, code], WIDTH * model.profiles.deviations[0, code]
+    measured, shape = model.profiles.departures(own, code)
+    colour, usual = theme.colour(code), f"Usual for {theme.text(model.classes[code], 24)}"
+    traces = [
+        _band(axis, mean - reach, mean + reach, colour, name=usual),
+        _band(
+            axis, np.full(len(axis), -WIDTH), np.full(len(axis), WIDTH), colour, yaxis="y2", showlegend=False
+        ),
+        _line(axis, own, theme.MUTED, 1.6, name=theme.text(name, 24)),
+        _line(axis, shape, theme.MUTED, 1.2, yaxis="y2", showlegend=False),
+        _outside(axis, own, measured, name="Outside the band"),
+        _outside(axis, shape, shape, yaxis="y2", showlegend=False),
+    ]
+    return theme.figure(
+        traces,
+        420,
+        xaxis=theme.spectral_axis(model.axis_unit) | {"anchor": "y2"},
+        yaxis={
+            "title": theme.text(model.y_unit.capitalize() or "Signal", 30),
+            "domain": [0.42, 1],
+            "exponentformat": "e",
+        },
+        yaxis2={"title": "Shape (sd)", "domain": [0, 0.36], "automargin": True},
+    )
+
+
+def acceptance(data: Dataset, parts: Floats, name: str, classes: tuple[str, ...]) -> go.Figure:
+    """The acceptance area of the class `name`, and these spectra's (n, 2) distances to it, by their label."""
+    edge, place = np.linspace(0, 1, 40), np.log1p(parts.clip(0, 1e6))
+    area = go.Scatter(
+        x=np.log1p(edge),
+        y=np.log1p(1 - edge),
+        mode="lines",
+        name=f"Accepted as {theme.text(name, 24)}",
+        fill="tozeroy",
+        fillcolor=theme.faded(theme.MUTED, 0.15),
+        line=_LIMIT,
+        hoverinfo="skip",
+    )
+    traces = [area]
+    for label, colour, members in spectra.by_class(data, classes):
+        rows = _few(np.array(members))
+        marker = {"color": colour, "size": 7, "symbol": "circle" if label == name else "x-thin-open"}
+        tips = {"hovertext": theme.texts(data.samples[rows]), "hoverinfo": "text"}
+        traces.append(_markers(theme.text(label, 24), marker, x=place[rows, 0], y=place[rows, 1], **tips))
+    return theme.figure(
+        traces,
+        400,
+        xaxis={"title": "Score distance, ln(1 + h / its limit)", "rangemode": "tozero"},
+        yaxis={"title": "Orthogonal distance, ln(1 + q / its limit)", "rangemode": "tozero"},
+    )
+
+
+def _distance_axis() -> dict[str, Any]:
+    return _DISTANCE | {"tickvals": [0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]}
+
+
+def _few(rows: Ints) -> Ints:
+    return rows[:: len(rows) // MAX_MARKERS + 1]
+
+
+def _markers(name: str, marker: dict[str, Any], **trace: Any) -> go.Scatter:
+    return go.Scatter(mode="markers", name=name, marker=marker, **trace)
+
+
+def _line(axis: Floats, values: Floats, colour: str, width: float, **trace: Any) -> go.Scatter:
+    x, y = spectra.thinned(axis, values[None].clip(-1e30, 1e30))
+    return go.Scatter(
+        x=x, y=y, mode="lines", line={"color": colour, "width": width}, hoverinfo="x+y", **trace
+    )
+
+
+def _outside(axis: Floats, values: Floats, departures: Floats, **trace: Any) -> go.Scatter:
+    rows = _few(np.flatnonzero(np.abs(departures) > WIDTH))
+    return _markers(
+        trace.pop("name", ""),
+        {"color": theme.WARNING, "size": 3.5},
+        x=axis[rows],
+        y=values[rows],
+        hoverinfo="x+y",
+        **trace,
+    )
+
+
+def _band(axis: Floats, low: Floats, high: Floats, colour: str, **trace: Any) -> go.Scatter:
+    outline = []
+    for part in axes.segments(axis):
+        rows = _few(np.arange(len(axis))[part])
+        outline += [[axis[rows], high[rows]], [axis[rows[::-1]], low[rows[::-1]]], np.full((2, 1), np.nan)]
+    x, y = np.hstack(outline, dtype=np.float32)
+    return go.Scatter(
+        x=x, y=y, mode="none", fill="toself", fillcolor=theme.faded(colour, 0.3), hoverinfo="skip", **trace
+    )

@@ -1,0 +1,105 @@
+"""A model's verdicts on some data, by spectrum and by specimen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints, Texts
+from nircore.dataset import Dataset, codes
+from nircore.errors import count, listing
+from nircore.model.verdicts import STATUSES, Verdicts
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    data: Dataset  # on the model's axis and in its unit; the notes say what that took
+    verdicts: Verdicts
+
+    @cached_property
+    def groups(self) -> Ints:
+        """(n,) the specimen of each scan, numbered in order of appearance."""
+        return codes(self.data.groups.tolist())
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        return bool(self.groups.max() + 1 < len(self.data))
+
+    @cached_property
+    def by_specimen(self) -> Verdicts:
+        return self.verdicts.merged(self.groups)
+
+    @cached_property
+    def specimen_names(self) -> Texts:
+        first = np.unique(self.groups, return_index=True)[1]
+        return self.data.groups[first] if self.has_repeats else self.data.samples
+
+    @cached_property
+    def declared(self) -> Texts | None:
+        """Each specimen's label. Its scans' labels are joined with " / " where they differ."""
+        if self.data.labels is None:
+            return None
+        said: list[dict[str, None]] = [{} for _ in self.specimen_names]
+        for group, label in zip(self.groups.tolist(), self.data.labels.tolist(), strict=True):
+            said[group][label] = None
+        return np.array([" / ".join(filter(None, labels)) for labels in said])
+
+    @cached_property
+    def contradicted(self) -> Ints:
+        """The specimens that are not what their label says."""
+        if self.declared is None:
+            return np.arange(0)
+        return np.flatnonzero(self.by_specimen.checks(self.declared) == "contradicted")
+
+    @cached_property
+    def by_concern(self) -> Ints:
+        """The specimens in the order that they need attention: contradicted, unknown, ambiguous, the rest."""
+        verdicts = self.by_specimen
+        concern = verdicts.status + len(STATUSES) * np.isin(
+            np.arange(len(verdicts.status)), self.contradicted
+        )
+        return np.lexsort((-verdicts.distance * (concern > 0), -concern))
+
+    def spectrum(self, specimen: int) -> Floats:
+        """The mean of a specimen's scans."""
+        return self.data.spectra[self.groups == specimen].mean(axis=0)
+
+    def tally(self) -> dict[str, int]:
+        """How many specimens have each status."""
+        return dict(zip(STATUSES, np.bincount(self.by_specimen.status, minlength=3).tolist(), strict=True))
+
+    def summary(self) -> str:
+        tally, spectra = self.tally(), count(len(self.data), "spectrum", "spectra")
+        judged = f"{count(sum(tally.values()), 'specimen')} ({spectra})" if self.has_repeats else spectra
+        return f"{judged}: {listing(f'{number:,} {status}' for status, number in tally.items())}."
+
+    def label_warning(self) -> str:
+        """Which specimens are not what their label says, or ""."""
+        flagged = self.specimen_names[self.contradicted]
+        subject = count(len(flagged), "specimen is not what its", "specimens are not what their")
+        return f"{subject} label says: {listing(flagged, 8)}." if len(flagged) else ""
+
+    def table(self) -> "pd.DataFrame":
+        """One row per spectrum. Repeat scans also carry their specimen's verdict."""
+        import pandas as pd
+
+        columns = {"sample": self.data.samples.tolist(), **self.verdicts.columns(self.data.labels)}
+        if self.has_repeats:
+            whole = self.by_specimen.columns()
+            columns["specimen"] = self.data.groups
+            columns |= {f"specimen_{key}": whole[key][self.groups] for key in ("status", "label", "distance")}
+        table = pd.DataFrame(columns)
+        table.attrs["notes"] = list(self.data.notes)
+        return table
+
+    def specimen_table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        scans = {"scans": np.bincount(self.groups)} if self.has_repeats else {}
+        return pd.DataFrame(
+            {"specimen": self.specimen_names, **scans, **self.by_specimen.columns(self.declared)}
+        )

@@ -1,0 +1,14 @@
+"""Reports: one HTML file that opens offline and prints well."""
+
+from nircore.report.findings import Findings, Reporting
+from nircore.report.prediction import prediction_report
+from nircore.report.validation import comparison_report, validation_report, winner_job
+
+__all__ = [
+    "Findings",
+    "Reporting",
+    "comparison_report",
+    "prediction_report",
+    "validation_report",
+    "winner_job",
+]

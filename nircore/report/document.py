@@ -1,0 +1,71 @@
+"""A report as plain blocks, and its one self-contained HTML page."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+import plotly.graph_objects as go
+
+from nircore.arrays import State
+from nircore.version import __version__
+
+_WIDTH = 680  # pixels between the margins of A4 and of Letter
+_PAPER = {
+    "width": _WIDTH,
+    "font": {"family": "system-ui, sans-serif", "size": 11, "color": "#1d2730"},
+    "paper_bgcolor": "white",
+    "plot_bgcolor": "white",
+}
+
+
+class Facts(NamedTuple):
+    facts: Mapping[str, str]
+
+
+class Table(NamedTuple):
+    records: Sequence[State]
+    flagged: Sequence[int] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(key for record in self.records for key in record))
+
+
+class Chart(NamedTuple):
+    figure: go.Figure
+    caption: str
+
+    @property
+    def json(self) -> State:
+        return json.loads(go.Figure(self.figure).update_layout(_PAPER).to_json())
+
+
+class References(NamedTuple):
+    sources: Sequence[str]
+
+
+Block = str | Facts | Table | Chart | References
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subject: str
+    simulated: bool
+    tiles: Sequence[tuple[str, str, str]]
+    summary: Sequence[str]
+    cautions: Sequence[str]
+    sections: Mapping[str, Sequence[Block]] = field(default_factory=dict)
+    signed: bool = False  # whether it ends with lines to sign
+
+    def html(self) -> str:
+        """Every text is escaped, the charts' library is inside, and the page may load nothing else."""
+        from jinja2 import Environment, PackageLoader, StrictUndefined
+        from plotly.offline import get_plotlyjs
+
+        loader = PackageLoader("nircore.report", ".")
+        environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+        context = {"report": self, "today": date.today(), "version": __version__, "plotly": get_plotlyjs()}
+        return environment.get_template("page.html").render(context)

@@ -1,0 +1,45 @@
+"""The job that gathers what a recipe's report needs: its challenge test and its important bands."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from nircore.arrays import State
+from nircore.dataset import Dataset
+from nircore.evaluation.challenge import Assessment, Challenge
+from nircore.evaluation.tasks import Job, Task
+from nircore.explain import Explained, Explanation, ways_for
+from nircore.recipe import Recipe
+from nircore.splits import Validation
+
+
+class Findings(NamedTuple):
+    assessment: Assessment
+    explained: Explained | None  # None with one class
+
+
+class Reporting(Job):
+    name = "report"
+    title = "Report"
+
+    recipe: Recipe
+    validation: Validation = Validation()
+
+    def tasks(self, data: Dataset) -> Sequence[Task]:
+        return [
+            *self._challenge.tasks(data),
+            *(self._explanation.tasks(data) if len(data.classes) > 1 else ()),
+        ]
+
+    def collect(self, data: Dataset, done: Mapping[Task, State], failed: Mapping[Task, str]) -> Findings:
+        explained = self._explanation.collect(data, done, failed) if len(data.classes) > 1 else None
+        return Findings(self._challenge.collect(data, done, failed), explained)
+
+    @property
+    def _challenge(self) -> Challenge:
+        return Challenge(recipe=self.recipe, validation=self.validation)
+
+    @property
+    def _explanation(self) -> Explanation:
+        return Explanation(
+            recipe=self.recipe, validation=self.validation, way=ways_for(self.recipe.classifier)[0]
+        )

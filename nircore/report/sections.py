@@ -1,0 +1,101 @@
+"""The sections that reports share: the data, the recipe, the methods and the software."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from nircore import axes
+from nircore.arrays import State
+from nircore.classifiers.simca import Simca
+from nircore.dataset import Dataset
+from nircore.errors import count
+from nircore.evaluation.summary import percent
+from nircore.figures import spectra
+from nircore.model.limits import ENOUGH, PASS_RATE
+from nircore.model.verdicts import SURE
+from nircore.recipe import Recipe
+from nircore.report.document import Block, Chart, Facts, References, Table
+from nircore.settings import Method
+from nircore.steps.chain import spectral_length
+
+_DISTANCE = (
+    "Distance combines shrunken within-class Mahalanobis distances and their parts in discriminant space, "
+    "over the spectrum as measured, after SNV and as two first derivatives. Limits come from the distances "
+    f"of held-out specimens, so that about {PASS_RATE:.0%} of new genuine ones pass; a class of fewer than "
+    f"{ENOUGH} specimens shares a pooled limit."
+)
+_SIMCA = "Distance is DD-SIMCA's full distance over its critical value."
+_VERDICTS = (
+    "A spectrum further than 1 from every class is unknown. It is accepted if its likeliest class holds it "
+    f"and has a calibrated probability of {SURE:.0%} or more, and is otherwise ambiguous. Rates are averaged "
+    "over classes, and their 95% intervals come from Beta distributions on each class's number of specimens."
+)
+
+
+def table(records: Sequence[State], decimals: Collection[str] = (), flagged: Sequence[int] = ()) -> Table:
+    """Fractions are shown as percentages, but for the columns in `decimals`."""
+
+    def cell(column: str, value: object) -> str:
+        if isinstance(value, bool | np.bool_):
+            return "yes" if value else ""
+        if not isinstance(value, float):
+            return str(value)
+        return "" if np.isnan(value) else f"{value:.3g}" if column in decimals else percent(value)
+
+    return Table([{column: cell(column, value) for column, value in row.items()} for row in records], flagged)
+
+
+def data_section(data: Dataset) -> list[Block]:
+    sizes = (count(len(data), "spectrum", "spectra"), count(len(np.unique(data.specimens)), "specimen"))
+    facts = {
+        "Source": data.name,
+        "Size": " of ".join(sizes)
+        + (f", in {count(len(data.classes), 'class', 'classes')}" * bool(data.classes)),
+        "Axis": f"{count(len(data.axis), 'point')}, {axes.span(data.axis, data.axis_unit)}",
+        "Values": data.y_unit or "Unit not stated",
+        "Fingerprint": data.fingerprint,
+        "Excluded or changed": "\n".join(data.history) or "Nothing",
+    }
+    return [Facts(facts | ({"On reading": "\n".join(data.notes)} if data.notes else {}))]
+
+
+def spectra_chart(data: Dataset) -> Chart:
+    return Chart(spectra.class_bands(data, height=300), spectra.described("Class means", data, len(data)))
+
+
+def recipe_section(recipe: Recipe) -> list[Block]:
+    def settings(method: Method) -> str:
+        values = (f"{name} = {'automatic' if value is None else value}" for name, value in method)
+        return ", ".join(values) or "No settings"
+
+    facts = {f"{place}. {method.title}": settings(method) for place, method in enumerate(_methods(recipe), 1)}
+    return [recipe.describe(), Facts(facts)]
+
+
+def methods_section(recipe: Recipe, *sentences: str) -> list[Block]:
+    """A paragraph that can go into a procedure, with its numbered sources."""
+    sources = list(dict.fromkeys(method.citation for method in _methods(recipe) if method.citation))
+    used = [
+        method.describe() + (f" [{sources.index(method.citation) + 1}]" if method.citation else "")
+        for method in _methods(recipe)
+    ]
+    opening = (
+        f"The method was, in order: {'; '.join(used)}. Every step and all tuning learnt from training rows "
+        "alone, and the scans of one specimen were never split between training and test."
+    )
+    distance = _SIMCA if isinstance(recipe.classifier, Simca) else _DISTANCE
+    return [" ".join([opening, *sentences, distance, _VERDICTS]), *[References(sources)] * bool(sources)]
+
+
+def software_section(versions: Mapping[str, str], seed: int) -> list[Block]:
+    return [Facts({"Versions": ", ".join(map(" ".join, versions.items())), "Seed": str(seed)})]
+
+
+def _methods(recipe: Recipe) -> list[Method]:
+    spectral = spectral_length(recipe.steps)
+    return [
+        *recipe.steps[:spectral],
+        *recipe.augmentation.methods,
+        *recipe.steps[spectral:],
+        recipe.classifier,
+    ]

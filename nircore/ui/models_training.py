@@ -1,0 +1,158 @@
+"""What follows a validation: saving the model, the challenge test, and the report."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from nircore.arrays import Floats
+from nircore.classifiers.simca import Simca
+from nircore.dataset import Dataset
+from nircore.errors import NircoreError
+from nircore.evaluation import outcomes
+from nircore.evaluation.challenge import Assessment, Challenge
+from nircore.evaluation.evaluate import Evaluation
+from nircore.evaluation.training import Training
+from nircore.figures import verdicts
+from nircore.model.model import HOLDS_SPECTRA
+from nircore.report import Findings, Reporting, comparison_report, validation_report, winner_job
+from nircore.studies import Board, Study
+from nircore.ui import jobs, models, results, session, text, widgets
+from nircore.ui.app import guard, link
+from nircore.workspace.batch import forecast
+from nircore.workspace.runs import Run, shared_pool
+
+_QUICK = 30  # forecast seconds up to which work is begun without a click of its own
+
+
+def validating(evaluation: Evaluation) -> Any:
+    """With one class there is nothing to tell apart, and validation asks how often genuine specimens pass."""
+    if len(session.dataset().classes) == 1 and evaluation.recipe.classifier.min_classes == 1:
+        return Challenge(recipe=evaluation.recipe, validation=evaluation.validation)
+    return evaluation
+
+
+def one_class(assessment: Assessment) -> None:
+    models.rates(assessment.figures)
+    for note in assessment.figures.notes:
+        text.warning(note)
+    actions(assessment.job)
+    _acceptance(assessment)
+
+
+def actions(job: Evaluation | Challenge) -> None:
+    """Save and Report, in one row."""
+    parts = {"recipe": job.recipe, "validation": job.validation}
+    run = jobs.run_for(Training.parse(parts))
+    row = st.container(horizontal=True, vertical_alignment="center")
+    path = None
+    with guard():
+        if st.session_state.pop("save", False):
+            models.start_saving(run)
+        jobs.follow(run)
+        path = models.saved(run)
+    with row:
+        if path:
+            models.download(path)
+        else:
+            st.button(
+                "Save model",
+                type="primary",
+                icon=":material/save:",
+                help="Fits on all spectra, and sets the limits that reject strangers.",
+                disabled=run.is_active,
+                on_click=lambda: st.session_state.update(save=True),
+            )
+        reporting = _report(Reporting.parse(parts), validation_report, "validation")
+        if path:
+            link("Predict", "Use it on new spectra")
+    if path:
+        _saved(path)
+    jobs.follow(reporting)
+
+
+def comparison(study: Study, board: Board) -> None:
+    jobs.follow(_report(winner_job(board), partial(comparison_report, study, board), "comparison"))
+
+
+def views(job: Evaluation) -> dict[str, Callable[[], None]]:
+    """More tabs for a result."""
+    run = jobs.run_for(Challenge(recipe=job.recipe, validation=job.validation))
+    found: dict[str, Callable[[], None]] = {"Challenge test": partial(_challenged, run, _challenge)}
+    if isinstance(job.recipe.classifier, Simca):
+        found["Acceptance plot"] = partial(_challenged, run, _acceptance)
+    return found
+
+
+def acceptance(held: Dataset, parts: Floats, classes: tuple[str, ...]) -> None:
+    """DD-SIMCA's plot for one class, from `Model.acceptance`."""
+    name = st.selectbox("Acceptance area of", classes) if len(classes) > 1 else classes[0]
+    widgets.chart(verdicts.acceptance(held, parts[:, classes.index(name)], name, classes), "acceptance plot")
+
+
+def _saved(path: Path) -> None:
+    model = models.opened(path)
+    passing = [f"{title} {value}" for title, value, _ in outcomes.tiles(model.card.figures)[:2]]
+    lines = [f"Saved as {path.stem}. {'; '.join(passing).capitalize()}{'.' * bool(passing)}"]
+    lines += [note for note in model.cautions() if note not in model.card.figures.notes]
+    text.success("\n".join(lines + [HOLDS_SPECTRA] * model.holds_spectra))
+
+
+def _report(job: Reporting, write: Callable[[Findings], str], kind: str) -> Run[Reporting]:
+    """A quick report is made while its download waits; a slow one is prepared first."""
+    run = jobs.run_for(job)
+
+    def page() -> str:
+        run.start()
+        run.wait()
+        if not run.succeeded:
+            raise NircoreError(" ".join(run.problems))
+        return write(run.result())
+
+    if run.succeeded or (_is_quick(run) and not run.problems):
+        widgets.download(
+            "Report", page, f"{Path(run.data.name).stem} {kind}.html", icon=":material/description:"
+        )
+    elif st.button("Prepare the report", icon=":material/description:", disabled=run.is_active):
+        run.start()
+    return run
+
+
+def _is_quick(run: Run[Any]) -> bool:
+    workers = shared_pool().allowance(run.workspace.is_local)
+    return forecast(run.job.tasks(run.data), run.data, workers) <= _QUICK
+
+
+def _challenged(run: Run[Challenge], view: Callable[[Assessment], None]) -> None:
+    if run.status().state == "new":
+        if _is_quick(run):
+            run.start()
+        else:
+            text.caption("Leaves each class out in turn, to see how often it passes as another.")
+            jobs.start_button(run, "Run the challenge test", width="content")
+    if assessment := jobs.follow(run):
+        view(assessment)
+
+
+def _challenge(assessment: Assessment) -> None:
+    models.rates(assessment.figures.changed(balanced_accuracy=None))
+    if records := assessment.by_class():
+        widgets.chart(verdicts.challenge(assessment), "challenge test")
+        text.caption(f"{verdicts.CHALLENGE} {assessment.method()}")
+        shares(records, "challenge test")
+    else:
+        text.warning("There are too few specimens to test the limits.")
+
+
+def shares(records: list[dict[str, Any]], name: str) -> None:
+    rows = pd.DataFrame(records)
+    results.table(rows, name, list(rows.select_dtypes("float")))
+
+
+def _acceptance(assessment: Assessment) -> None:
+    if found := assessment.acceptance():
+        acceptance(*found, assessment.data.classes)
+        text.caption("Held-out spectra, each against a model that had not seen it.")

@@ -1,0 +1,64 @@
+"""Predict: judge new spectra with a saved model."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from nircore.model.example import example
+from nircore.report import prediction_report
+from nircore.ui import models, models_predicting, results, session, text, widgets
+from nircore.ui.app import guard, link
+
+side, main = st.columns([1, 3], gap="medium")
+
+with side:
+    path = models.choose("predict")
+    if path:
+        with st.container(horizontal=True):
+            models.download(path, type="tertiary")
+            models.delete(path)
+    else:
+        link("Train", "Train and save a model")
+
+with main:
+    lots = models_predicting.lots()
+    if path:
+        model, name = models.opened(path), path.name
+    else:
+        if lots:
+            text.info(f"{lots.name} is kept, and will be judged as soon as there is a model.")
+        (model, lots), name = example(), "the example model"
+        text.warning(
+            "You have no model yet, so this is an example on simulated honey. Save a model on Train, or add "
+            "a model file on the left."
+        )
+
+with side:
+    if path and (cautions := model.cautions()):
+        text.warning("\n".join(cautions))
+    models.describe(model)
+
+with main, guard():
+    if lots is None:
+        text.info("Upload new spectra above to get their verdicts. This is how the model did in validation:")
+        models.rates(model.card.figures)
+        if st.button(text.plain(f"Try it on {session.dataset().name}"), icon=":material/play_arrow:"):
+            models_predicting.keep(session.dataset())
+            st.rerun()
+    else:
+        row = st.container(horizontal=True, vertical_alignment="center")
+        row.markdown(
+            f"**{text.plain(lots.name)}**" + " :orange-badge[simulated]" * lots.simulated, width="stretch"
+        )
+        if path:
+            row.button("Clear", type="tertiary", icon=":material/close:", on_click=models_predicting.forget)
+        external = models_predicting.judged(model, lots)
+        with row:
+            widgets.download(
+                "Report",
+                lambda: prediction_report(model, external.prediction, name),
+                f"{Path(lots.name).stem} verdicts.html",
+                icon=":material/description:",
+            )
+        models_predicting.headline(external, lots)
+        results.tabs(models_predicting.views(external), "predict-tabs")
