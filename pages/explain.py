@@ -15,7 +15,7 @@ left, right = st.columns([3, 2], vertical_alignment="bottom")
 chosen = left.selectbox(
     "Classifier to explain",
     finished or [Evaluation(recipe=named("plsda"))],
-    format_func=lambda job: f"{job.recipe.describe()} · {job.validation.describe()}",
+    format_func=explaining.described,
     help="Any finished run from Train, or row from Compare.",
 )
 ways = ways_for(chosen.recipe.classifier)
@@ -23,6 +23,13 @@ way = right.segmented_control(
     "Method", ways, default=ways[0], required=True, format_func=lambda name: WAYS[name].title
 )
 job = Explanation(recipe=chosen.recipe, validation=chosen.validation, way=way)
+
+if not finished:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            "Nothing has been trained on these spectra yet, so this page fitted PLS-DA.", width="content"
+        )
+        app.link("Train", "Train another classifier")
 
 if explained := explaining.outcome(job):
     text.caption(summary.headline(explained.result))
@@ -35,7 +42,3 @@ if explained := explaining.outcome(job):
         "Fewer bands": partial(explaining.fewer_bands, job, explained),
     }
     results.tabs(views, "explain-tabs")
-
-if not finished:
-    text.caption("Nothing has been trained on these spectra yet, so this page fitted PLS-DA.")
-    app.link("Train", "Train another classifier")

@@ -31,6 +31,11 @@ class Profile(NamedTuple):
         """From (folds, points) weights."""
         return cls(axis, folds.mean(axis=0), folds.min(axis=0), folds.max(axis=0), len(folds))
 
+    def place(self, point: int) -> str:
+        """Its axis value, to about a hundredth of the range."""
+        decimals = int(np.clip(2 - np.floor(np.log10(np.ptp(self.axis) or 1)), 0, 9))
+        return f"{self.axis[point]:,.{decimals}f}"
+
     def peaks(self, most: int = 5) -> list[int]:
         """The points at the top of the strongest bands, strongest first."""
         from scipy.signal import find_peaks
@@ -83,9 +88,8 @@ class Explained:
         peaks, unit = self.overall.peaks(3), self.result.data.axis_unit
         if not peaks:
             return "No band stands out."
-        places = listing(f"{self.axis[peak]:,.{_decimals(self.axis)}f}" for peak in peaks)
-        where = f"{places} {axes.symbol(unit)}" if unit else f"axis values {places}"
-        return f"The classifier relies most on the band{'s' * (len(peaks) > 1)} near {where}."
+        places = listing(f"{self.overall.place(peak)} {axes.symbol(unit)}".strip() for peak in peaks)
+        return f"The classifier relies most on the band{'s' * (len(peaks) > 1)} near {places}."
 
     def basis(self) -> str:
         spectra = count(
@@ -112,8 +116,3 @@ class Explained:
     @property
     def _filled(self) -> list[State]:
         return [fold for fold in self.folds if len(fold["codes"])]
-
-
-def _decimals(axis: Floats) -> int:
-    """Enough to place a band within a hundredth of the range."""
-    return int(np.clip(2 - np.floor(np.log10(np.ptp(axis) or 1)), 0, 9))

@@ -15,7 +15,7 @@ class Way(NamedTuple):
 WAYS = {
     "saliency": Way(
         "Saliency",
-        "Saliency (each spectrum's peak is 1)",
+        "Relative saliency",
         False,
         "How sharply the network's score for the class responds to a small change in each band.",
     ),
@@ -23,7 +23,7 @@ WAYS = {
         "Integrated gradients",
         "Evidence per point (log odds)",
         True,
-        "What each band adds to the evidence for the class, on the way from the mean spectrum to the sample's.",
+        "What each band adds to the evidence for the class, as the mean spectrum turns into the sample's.",
     ),
     "VIP": Way(
         "VIP",

@@ -14,6 +14,7 @@ from nircore.explain.ways import Way
 from nircore.figures import theme
 from nircore.figures.spectra import BUCKETS, Trace, thinned
 
+_UPPER = 270  # pixels
 _BOTH_WAYS = (
     (0, theme.faded(theme.WARNING, 0.95)),
     (0.5, theme.faded(theme.WARNING, 0)),
@@ -32,13 +33,14 @@ def over_spectrum(
         "mode": "markers+text",
         "x": profile.axis[peaks],
         "y": profile.weight[peaks],
-        "text": [f"{value:,.4g}" if abs(value) < 1000 else f"{value:,.0f}" for value in profile.axis[peaks]],
+        "text": [profile.place(peak) for peak in peaks],
         "textposition": ["top center" if weight > 0 else "bottom center" for weight in profile.weight[peaks]],
         "marker": {"color": colour, "size": 7},
         "cliponaxis": False,
         "showlegend": False,
         "hoverinfo": "skip",
     }
+    ends = behind.axis[[-1, 0] if behind.axis_unit == axes.WAVENUMBERS else [0, -1]]
     spread = [_spread(profile, colour)] if profile.folds > 1 else []
     traces = [
         _spectrum(behind, name) | {"yaxis": "y2"},
@@ -49,7 +51,7 @@ def over_spectrum(
     return theme.figure(
         traces,
         340,
-        xaxis=theme.spectral_axis(behind.axis_unit),
+        xaxis=theme.spectral_axis(behind.axis_unit) | {"autorange": False, "range": ends},
         yaxis={"title": way.unit, "rangemode": "tozero", "exponentformat": "e"},
         yaxis2={
             "title": _signal(behind),
@@ -63,27 +65,37 @@ def over_spectrum(
     )
 
 
-def heat_map(explained: Explained) -> go.Figure:
-    """Class by band. Where weights have a sign, orange counts against the class."""
+def overview(explained: Explained) -> go.Figure:
+    """The overall weights above a map of class by band, on one axis so that they zoom together."""
+    figure = over_spectrum(explained.overall, explained.way, explained.result.data)
+    below = min(26 * len(explained.classes), 800)
+    share = below / (below + _UPPER)
+    rows = theme.category_axis(explained.classes) | {"range": [len(explained.classes) - 0.5, -0.5]}
+    cells = _heat_map(explained).update(
+        yaxis="y3", colorbar={"y": 0, "yanchor": "bottom", "len": share, "ypad": 0}
+    )
+    return figure.add_trace(cells).update_layout(
+        height=below + _UPPER + 80,
+        xaxis={"anchor": "y3"},
+        yaxis={"domain": [share + 0.04, 1]},
+        yaxis3=rows | {"domain": [0, share], "automargin": True},
+    )
+
+
+def _heat_map(explained: Explained) -> go.Heatmap:
+    """Where weights have a sign, orange counts against the class."""
     edges, weights = _binned(explained.axis, explained.by_class)
     top, signed = float(np.nanmax(np.abs(weights))) or 1.0, explained.way.signed
-    names = np.array(theme.texts(explained.classes, 80))
-    cells = go.Heatmap(
+    return go.Heatmap(
         x=edges,
         z=weights.astype(np.float32),
         zmin=-top if signed else 0,
         zmax=top,
         colorscale=_BOTH_WAYS if signed else theme.SHADES,
-        colorbar={"thickness": 10, "outlinewidth": 0, "exponentformat": "e", "nticks": 5},
-        ygap=2 * (len(names) <= 40),
+        colorbar={"thickness": 10, "outlinewidth": 0, "exponentformat": "e", "nticks": 4, "x": 1},
+        ygap=2 * (len(weights) <= 30),
         hoverongaps=False,
-        hovertemplate="%{y}<br>%{x:,.5~g}: %{z:.3g}<extra></extra>",
-    )
-    return theme.figure(
-        [cells],
-        min(110 + 26 * len(names), 900),
-        xaxis=theme.spectral_axis(explained.result.data.axis_unit) | {"showgrid": False},
-        yaxis=theme.category_axis(explained.classes) | {"autorange": "reversed"},
+        hovertemplate="%{x:,.5~g}: %{z:.3g}<extra></extra>",
     )
 
 
@@ -126,7 +138,7 @@ def _spread(profile: Profile, colour: str) -> Trace:
 
 
 def _binned(axis: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The edges of at most about `BUCKETS` columns and each one's mean weights, with a blank one in each gap."""
+    """The edges of about `BUCKETS` columns and each one's mean weights, with a blank one in each gap."""
     width, half = -(-len(axis) // BUCKETS), np.median(np.diff(axis)) / 2 if len(axis) > 1 else 0.5
     edges, columns = [], []
     for part in axes.segments(axis):

@@ -15,6 +15,7 @@ from nircore.explain import Explained, Explanation, bands
 from nircore.figures import comparison, explanations, theme
 from nircore.recipe import Recipe
 from nircore.steps.bands import SelectBands
+from nircore.steps.chain import spectral_length
 from nircore.studies.board import Board
 from nircore.studies.study import Study
 from nircore.ui import app, jobs, results, session, text, training, widgets
@@ -39,8 +40,13 @@ def finished() -> list[Evaluation]:
     return list(dict.fromkeys(found))
 
 
+def described(job: Evaluation) -> str:
+    ranker = job.recipe.ranker and f"bands by {job.recipe.ranker.describe()}"
+    return " · ".join(filter(None, [job.recipe.describe(), ranker, job.validation.describe()]))
+
+
 def outcome(job: Job) -> Any:
-    """The job's result, or None while it is on its way. It starts unasked, since its fits are mostly cached."""
+    """The job's result, or None meanwhile. It starts unasked, since its fits are mostly cached."""
     run = jobs.run_for(job)
     if run.status().state == "new":
         run.start()
@@ -48,10 +54,8 @@ def outcome(job: Job) -> Any:
 
 
 def overall(explained: Explained) -> None:
-    data = explained.result.data
     st.markdown(f"**{text.plain(explained.summary())}**")
-    widgets.chart(explanations.over_spectrum(explained.overall, explained.way, data), "band importance")
-    widgets.chart(explanations.heat_map(explained), "class by band")
+    widgets.chart(explanations.overview(explained), "band importance")
     signs = " In the map, blue speaks for a class and orange against it." * explained.way.signed
     text.caption(f"{explained.way.meaning} {explained.basis()}{signs}")
     widgets.downloads(pd.DataFrame(explained.columns()), "band importance")
@@ -93,7 +97,7 @@ def one_sample(job: Explanation, explained: Explained) -> None:
         )
         if explained.name in ("VIP", "coefficients"):
             text.info(
-                f"{explained.way.title}: the same for every sample. Band masking shows what is special to this one."
+                f"{explained.way.title}: the same for every sample. Band masking shows this one's own bands."
             )
 
 
@@ -102,7 +106,7 @@ def fewer_bands(job: Explanation, explained: Explained) -> None:
         shapes = {"windows": "Three windows", "top": "Single best points"}
         shape = SelectBands(
             shape=st.selectbox("Keep", list(shapes), format_func=shapes.__getitem__, width=220)
-        )  # type: ignore[arg-type]
+        )
         ranker = _ranker(job.recipe)
         cells = bands.cells(job.recipe, job.validation, shape, ranker, len(explained.axis))
         run = jobs.run_for(BandStudy.parse({"cells": cells}))
@@ -121,11 +125,13 @@ def fewer_bands(job: Explanation, explained: Explained) -> None:
 
 def _calls(result: Result) -> dict[int, str]:
     """A line on each held-out sample, the most confident mistakes first."""
-    data, calls = result.data, {}
+    data = result.data
+    calls: dict[int, str] = {}
     for place in np.concatenate([result.mistakes, np.arange(len(result.rows))])[:_SAMPLES]:
         true, called = data.classes[result.true[place]], data.classes[result.predicted[place]]
         verdict = true if true == called else f"{true}, mistaken for {called}"
-        calls.setdefault(int(result.rows[place]), f"{data.samples[result.rows[place]]} · {verdict}")
+        row = int(result.rows[place])
+        calls.setdefault(row, f"{data.samples[row]} · {verdict} · no. {data.ids[row] + 1}")
     return calls
 
 
@@ -163,4 +169,10 @@ def _band_list(result: Result) -> None:
         with left:
             widgets.chart(explanations.chosen_bands(result.data, table.iloc[:, 0].to_numpy()), "chosen bands")
         with right:
-            widgets.table(table, "chosen bands", height=250, column_config={table.columns[-1]: results.SHARE})
+            results.table(table, "chosen bands", [table.columns[-1]], height=250)
+        text.caption("This list is chosen from all the spectra, as a saved model's would be.")
+        if spectral := result.recipe.steps[: spectral_length(result.recipe.steps)]:
+            text.caption(
+                f"The bands are picked after {listing(step.describe() for step in spectral)}. If that draws "
+                "on other bands, an instrument that measures only these would need a test without it."
+            )

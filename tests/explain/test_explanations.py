@@ -1,4 +1,4 @@
-"""Each way of explaining finds planted bands, on the real axis, whatever lies between it and the classifier."""
+"""Each way of explaining finds planted bands, on the real axis, through PCA and band selection too."""
 
 import numpy as np
 import pytest
@@ -31,7 +31,7 @@ def band(centre, width=15):
 
 
 def planted(effect=0.15):
-    """Simulated: a band of its own width for each class, among scatter and a stronger band that tells nothing."""
+    """Simulated: a band for each class, among scatter and a stronger band that tells nothing."""
     rng = np.random.default_rng(0)
     labels = np.repeat(list(PLANTED), 40)
     own = np.array([band(PLANTED[name], {"a": 10, "b": 16, "c": 24}[name]) for name in labels])
@@ -170,7 +170,7 @@ def test_choosing_bands_does_not_flatter_noise():
 
 def test_figures_leave_an_excluded_range_blank():
     explained = explain("plsda", "coefficients", [{"method": "exclude", "start": 1350, "end": 1450}])
-    cells = explanations.heat_map(explained).data[0]
+    cells = explanations.overview(explained).data[-1]
     assert np.isnan(cells.z[:, np.searchsorted(cells.x, 1400) - 1]).all()
     assert np.isnan(cells.z[0]).sum() == 1
     line = explanations.over_spectrum(explained.overall, explained.way, planted()).data[2]

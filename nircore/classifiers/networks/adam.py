@@ -70,7 +70,7 @@ def is_sliced(weight: Tensor) -> bool:
 
 
 def product_in_slices(h: Tensor, weight: Tensor) -> Tensor:
-    """h @ weight in h's precision, summed in float32, without a whole copy of the weights in that precision."""
+    """h @ weight in h's precision, summed in float32, converting the weights a slice at a time."""
     if h.dtype == weight.dtype:
         return h @ weight
     total = weight.new_zeros(len(h), weight.shape[1])

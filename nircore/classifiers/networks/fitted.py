@@ -32,7 +32,7 @@ class Fitted:
         return self._in_passes(lambda rows: self.net(standardised(self.state, x[rows])), len(x))
 
     def saliency(self, x: Floats, y: Ints) -> Floats:
-        """(n, points) gradient of class y's score. It keeps its sign, so that it can pass back through PCA."""
+        """(n, points) gradient of class y's score. It keeps its sign, so as to pass back through PCA."""
         return self._in_passes(lambda rows: self._gradient(x[rows], y[rows]), len(x)) / self.state["scale"]
 
     def integrated_gradients(self, x: Floats, y: Ints) -> Floats:

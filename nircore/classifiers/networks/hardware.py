@@ -15,7 +15,7 @@ def device() -> torch.device:
 
 
 def on_device(values: Floats) -> Tensor:
-    """As float32, sharing the array's memory where it can. NumPy asks for huge pages, and PyTorch does not."""
+    """As float32, sharing the array's memory where it can. NumPy asks for huge pages; PyTorch does not."""
     return torch.from_numpy(np.require(values, np.float32, ["C", "W"])).to(device())
 
 

@@ -1,0 +1,37 @@
+"""The Explain page, from a cold link to retraining on the chosen bands."""
+
+import io
+
+import pandas as pd
+
+from nircore.readers import read
+from tests.support import shared
+
+
+def test_it_opens_with_an_explanation_before_anything_is_trained(app):
+    app.open("explain").see("relies most on").settle()
+    assert app.traces()[-1][0] == "heatmap"
+    assert ["scatter", "Range of 5 folds"] in app.traces()
+    app.click("By class", "tab")
+    assert app.traces()[0][1].startswith("Mean of ")
+    app.assert_clean()
+
+
+def test_real_tablets_are_explained_and_retrained_on_fewer_bands(app):
+    path = shared("data/tablets_nir.csv")
+    app.open().upload(path).click("Use these spectra").go("Explain").see("relies most on")
+    app.press("Band masking").see("is lost when").settle()
+    table = pd.read_csv(io.BytesIO(app.download("CSV")))
+    peak = table.iloc[table["Overall"].idxmax(), 0]
+    assert f"near {peak:,.0f} cm⁻¹" in app.text()
+
+    app.click("One sample", "tab").see("had not seen this sample")
+    app.click("Fewer bands", "tab").click("Test fewer bands").see("Retrain on these bands")
+    app.choose("Use", "10 bands").see("chosen from all the spectra").settle()
+    bands = pd.read_csv(io.BytesIO(app.download("CSV"))).iloc[:, 0]
+    assert len(bands) == 10 and set(bands.round(2)) <= set(read(path).axis.round(2))
+
+    app.click("Retrain on these bands").see("Confusion matrix").see("Select bands")
+    app.go("Explain").see("relies most on")
+    assert "Nothing has been trained" not in app.text()
+    app.assert_clean()
