@@ -35,8 +35,7 @@ def calibrate(scan: Envi, capture: Capture) -> Calibration:
     level = _level(scan)
     if not capture.chosen and _in_reflectance(scan, level, capture):
         return _from_header(scan, level)
-    if capture.problem:
-        raise NircoreError(capture.problem)
+    capture.require_clear()
     if capture.white:
         return _from_references(scan, capture.white, capture)
     if capture.dark:
@@ -96,7 +95,7 @@ def _from_header(scan: Envi, level: float) -> Calibration:
 
 def _in_reflectance(scan: Envi, level: float, capture: Capture) -> bool:
     """Whether the camera's software has calibrated the cube, and left the references beside it."""
-    if "reflectance" in scan.header.name.lower():
+    if scan.header.name.startswith("REFLECTANCE_"):
         return True
     white = Envi.open(capture.white) if capture.white else None
     if scan.header.number("reflectance scale factor") not in (None, 1):
@@ -105,7 +104,7 @@ def _in_reflectance(scan: Envi, level: float, capture: Capture) -> bool:
 
 
 def _stated_unit(scan: Envi) -> str:
-    """Reflectance is judged from the values instead, as it is often stored multiplied by an unstated factor."""
+    """Reflectance is judged from the values instead, as it is often stored times an unstated factor."""
     stated = units.y_unit(f"{scan.header.text('z plot titles')} {scan.header.text('data units')}")
     return "" if stated.startswith("reflectance") else stated
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nircore.dataset import natural_order
 from nircore.errors import NircoreError, listing
-from nircore.imaging.envi import DATA_SUFFIXES
+from nircore.imaging.envi import DATA_SUFFIXES, data_files
 
 _REFERENCE = r"[ _-]?(?:ref(?:erence)?|cal(?:ib(?:ration)?)?|current|frame|board|panel|tile)(?![a-z])"
 # The white reference's own dark frame comes first, as its name holds both other words.
@@ -17,7 +17,8 @@ _ROLES = {
     "white_dark": re.compile(rf"white[ _-]?dark{_REFERENCE}"),
     "white": re.compile(rf"white{_REFERENCE}|(?<![a-z])ref(?:erence)?[ _-]?white|白板|白参考|白帧|白校正"),
     "dark": re.compile(
-        rf"(?:dark|black){_REFERENCE}|(?<![a-z])ref(?:erence)?[ _-]?(?:dark|black)|黑板|暗电流|[黑暗](?:参考|帧|校正)"
+        rf"(?:dark|black){_REFERENCE}|(?<![a-z])ref(?:erence)?[ _-]?(?:dark|black)"
+        r"|黑板|暗电流|[黑暗](?:参考|帧|校正)"
     ),
 }
 _BARE_ROLES = {"white": "white", "dark": "dark|black"}
@@ -34,13 +35,27 @@ class Capture:
     dark: Path | None = None
     white_dark: Path | None = None
     chosen: bool = False  # the user named the references
-    problem: str = ""  # why references could not be told by name
+    unclear: tuple[tuple[str, str], ...] = ()  # the role and name of references that cannot be told apart
+
+    def require_clear(self) -> None:
+        if names := [name for role, name in self.unclear if not getattr(self, role)]:
+            raise NircoreError(
+                f"The references of {self.header.name} could be any of {listing(names)}. Choose the white and "
+                "the dark one (--white and --dark on the command line), or name them "
+                f"WHITEREF_{_stem(self.header)} and DARKREF_{_stem(self.header)}."
+            )
 
     @property
     def folder(self) -> Path:
-        """The folder that may name a class. Specim keeps each scan in <scan>/capture/, one further down."""
+        """The folder that may name a class. Specim puts <scan>/capture/ between it and the cube."""
         folder = _scan_folder(self.header)
         return folder.parent if folder.name.casefold() == _stem(self.header).casefold() else folder
+
+    def stamp(self) -> list[tuple[str, int, int]]:
+        """Changes whenever one of the scan's files does."""
+        used = filter(None, (self.header, self.white, self.dark, self.white_dark))
+        files = [file for path in used for file in (path, *data_files(path))]
+        return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
     def with_references(self, white: Path | None, dark: Path | None) -> "Capture":
         """The same scan, with the references that are given in place of those found."""
@@ -52,7 +67,6 @@ class Capture:
             dark=header_of(dark) if dark else self.dark,
             white_dark=None if white else self.white_dark,
             chosen=True,
-            problem="" if white and dark else self.problem,
         )
 
 
@@ -67,7 +81,8 @@ def find(paths: Iterable[Path], white: Path | None = None, dark: Path | None = N
     cubes = [path for path in roots if not folders.role(path) and path.resolve() not in given]
     if not cubes:
         raise NircoreError(
-            f"There are only references here ({listing(path.name for path in roots)}). Add the scan of the samples."
+            f"There are only references here ({listing(path.name for path in roots)}). "
+            "Add the scan of the samples."
         )
     cubes = _without_copies(cubes)
     return [
@@ -116,22 +131,16 @@ class _Folders(dict[Path, dict[Path, tuple[str, str]]]):
     def capture(self, header: Path, name: str, root: Path) -> Capture:
         found = {role: self._candidates(header, role, root) for role in _ROLES}
         one = {role: paths[0] if len(paths) == 1 else None for role, paths in found.items()}
-        unclear = [path.name for role in ("white", "dark") if not one[role] for path in found[role]]
-        problem = (
-            f"The references of {header.name} could be any of {listing(unclear)}. Choose the white and the "
-            f"dark one (--white and --dark on the command line), or name them WHITEREF_{_stem(header)} and "
-            f"DARKREF_{_stem(header)}."
-        )
-        return Capture(
-            header, name, one["white"], one["dark"], one["white_dark"], problem=problem * bool(unclear)
-        )
+        unclear = tuple((role, path.name) for role in _BARE_ROLES if not one[role] for path in found[role])
+        return Capture(header, name, one["white"], one["dark"], one["white_dark"], unclear=unclear)
 
     def _candidates(self, header: Path, role: str, root: Path) -> list[Path]:
         """Those named after the cube, or else all in the nearest folder up to `root` that has any."""
+        key = _key(_stem(header))
         for folder in (folder for folder in header.parents if folder.is_relative_to(root)):
             rests = {path: rest for path, (kind, rest) in self[folder].items() if kind == role}
             if rests:
-                own = [path for path, rest in rests.items() if rest == _key(_stem(header))]
+                own = [path for path, rest in rests.items() if rest == key]
                 return own or [path for path, rest in rests.items() if not rest] or list(rests)
         return []
 
@@ -174,7 +183,7 @@ def _without_copies(cubes: list[Path]) -> list[Path]:
 
 def _unique_names(cubes: list[Path]) -> list[str]:
     uses = Counter(map(_stem, cubes))
-    depth = len(os.path.commonprefix([path.parent.parts for path in cubes]))
+    depth = len(set.intersection(*(set(path.parents) for path in cubes)))  # of the folders that all share
     return [
         _stem(path) if uses[_stem(path)] == 1 else "/".join([*path.parts[depth:-1], path.stem])
         for path in cubes

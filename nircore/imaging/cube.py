@@ -38,7 +38,6 @@ class Cube:
         self.bands = self._usable_bands(positions)
         self.axis = positions[self.bands]
         self.notes = (*self.calibration.notes, *assumed, *self._detector_notes(positions))
-        self.image = lru_cache(maxsize=8)(self._image)
         self._ignored = self.file.header.number("data ignore value")
 
     @property
@@ -69,11 +68,12 @@ class Cube:
         offset, gain = self._by_column
         return (stored[lines, :, columns][:, self.bands] - offset[columns]) * gain[columns]
 
-    def spectrum(self, line: int, column: int) -> Floats:
-        stored = self.piece(slice(line, line + 1)).stored
-        return self.pixels(stored, np.array([0]), np.array([column]))[0]
+    def spectrum(self, line: int, column: int) -> tuple[Floats, bool]:
+        """One pixel's spectrum, and whether the pixel is saturated."""
+        stored, saturated, _ = self.piece(slice(line, line + 1))
+        return self.pixels(stored, np.array([0]), np.array([column]))[0], bool(saturated[0, column])
 
-    @cached_property
+    @lru_cache(maxsize=2)  # noqa: B019 (one bound for all cubes, however many are open)
     def sample(self) -> Floats:
         """(lines, columns, points) spectra on an even grid that includes the image's borders."""
         lines = np.linspace(0, self.file.lines - 1, min(self.file.lines, _SAMPLE_LINES)).astype(int)
@@ -82,7 +82,8 @@ class Cube:
         pieces = (self.piece(slice(line, line + 1)) for line in lines.tolist())
         return np.stack([self.pixels(piece.stored, 0 * columns, columns) for piece in pieces])
 
-    def _image(self, index: int) -> Floats:
+    @lru_cache(maxsize=12)  # noqa: B019
+    def image(self, index: int) -> Floats:
         """(lines, columns) of one band. Gaps take the nearest value, or a dead column would cut objects."""
         from scipy.ndimage import distance_transform_edt
 

@@ -20,13 +20,15 @@ def object_table(
     cube: Cube, objects: Objects, labels: Sequence[str] | str = "", progress: Progress | None = None
 ) -> Dataset:
     """The mean spectrum, area and position of each object. A row's id is its object's number less one."""
-    means = object_means(cube, objects.cores, progress)
+    if len(objects.dropped) == len(objects):
+        raise NircoreError(f"All {count(len(objects), 'object')} of {cube.name} are dropped. Restore some.")
+    means = object_means(cube, objects.cores, len(objects), progress)
     numbers = np.arange(1, len(objects) + 1)
     usable = ~np.isnan(means.spectra).any(axis=1)
     if not usable.any():
         raise NircoreError(
             f"Every pixel of the {count(len(objects), 'object')} in {cube.name} is saturated "
-            f"({means.saturated.sum():,}) or blank ({means.blank.sum():,}). Scan again with a shorter exposure."
+            f"({means.saturated.sum():,}) or blank ({means.blank.sum():,}). Use a shorter exposure."
         )
     columns = {
         "object": numbers,
@@ -45,7 +47,7 @@ def object_table(
         labels=np.broadcast_to(labels, len(objects)),
         batches=[cube.name] * len(objects),
         columns=columns,
-        notes=(*cube.notes, describe(cube, objects), *_losses(cube.name, means, numbers[~usable].tolist())),
+        notes=(*cube.notes, describe(cube, objects), *_losses(cube.name, means, objects.dropped)),
     )
     return table.take(usable)
 
@@ -123,16 +125,19 @@ def describe(cube: Cube, objects: Objects) -> str:
     return (
         f"{cube.name}: {count(len(objects), 'object')} at {axes.position(used.band or 0, cube.axis_unit)}, "
         f"threshold {used.threshold:.3g}, {used.background} background, edges trimmed by "
-        f"{count(used.trim or 0, 'pixel')}; left out {count(objects.specks, 'speck')} under {used.min_size} pixels."
+        f"{count(used.trim or 0, 'pixel')}; left out {count(objects.specks, 'speck')} under "
+        f"{used.min_size} pixels."
     )
 
 
-def _losses(name: str, means: Means, lost: list[int]) -> list[str]:
+def _losses(name: str, means: Means, dropped: tuple[int, ...]) -> list[str]:
+    lost = np.setdiff1d(np.flatnonzero(np.isnan(means.spectra).any(axis=1)) + 1, dropped).astype(int)
     saturated, blank = int(means.saturated.sum()), int(means.blank.sum())
     notes = {
+        f"dropped object {listing(dropped)} as asked": len(dropped),
         f"left out {saturated:,} saturated and {blank:,} dead pixels of the objects": saturated + blank,
         f"left out {count(len(lost), 'object')} with no usable pixel (number {listing(lost)})": len(lost),
-        f"took {count(means.bridged, 'value')} that no pixel measured from the neighbouring bands": means.bridged,
+        f"took {count(means.bridged, 'value')} from neighbouring bands to fill gaps": means.bridged,
     }
     return [f"{name}: {note}." for note, cases in notes.items() if cases]
 
@@ -142,8 +147,8 @@ def _require_same_units(first: Dataset, other: Dataset) -> None:
         if own != theirs:
             raise NircoreError(
                 f"{first.name} is in {own or 'an unknown unit'} but {other.name} is in "
-                f"{theirs or 'an unknown unit'}, and they cannot be mixed. Check that each has its references "
-                "and its wavelengths."
+                f"{theirs or 'an unknown unit'}, and they cannot be mixed. Check that each has its "
+                "references and its wavelengths."
             )
 
 

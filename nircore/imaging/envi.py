@@ -150,12 +150,15 @@ def write_simulated(header_path: Path, pieces: Iterable[Stored], wavelengths: Fl
     )
 
 
+def data_files(header_path: Path) -> list[Path]:
+    """The files named like a header, with any of the usual endings."""
+    names = {header_path.stem + case(suffix) for suffix in DATA_SUFFIXES for case in (str.lower, str.upper)}
+    return [path for path in map(header_path.parent.joinpath, sorted(names)) if path.is_file()]
+
+
 def _data_file(header_path: Path, size: int) -> Path:
-    """The file named like the header. Of several, the one nearest the right size."""
-    names = {(header_path.stem + suffix).casefold() for suffix in DATA_SUFFIXES}
-    found = [
-        path for path in header_path.parent.iterdir() if path.name.casefold() in names and path.is_file()
-    ]
+    """Of several, the one nearest the right size."""
+    found = data_files(header_path)
     if not found:
         raise NircoreError(
             f"{header_path.name} is only a header: its data file, such as {header_path.stem}.raw, .img or "

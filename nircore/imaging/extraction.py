@@ -22,11 +22,10 @@ class Means:
     bridged: int  # values that no pixel of the object measured, taken from the bands on either side
 
 
-def object_means(cube: Cube, labels: Ints, progress: Progress | None = None) -> Means:
-    """The mean calibrated spectrum of each numbered region of a (lines, columns) image."""
+def object_means(cube: Cube, labels: Ints, n: int, progress: Progress | None = None) -> Means:
+    """The mean calibrated spectrum of the regions 1 to n of a (lines, columns) image."""
     from scipy.ndimage import find_objects
 
-    n = int(labels.max())
     check_size(n, len(cube.axis), cube.name)
     sums, counts = np.zeros((2, n, cube.file.bands))
     tallies = np.zeros((3, n + 1), dtype=int)

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nircore.arrays import Floats, Ints
+from nircore.dataset import Dataset
 from nircore.imaging.cube import Cube, Progress
 from nircore.imaging.datasets import dataset, object_table
 from nircore.imaging.extraction import patch_means
 from nircore.imaging.segmentation import Objects
 from nircore.model import ACCEPTED, AMBIGUOUS, STATUSES, UNKNOWN, Model, Verdicts
 from nircore.model.verdicts import SURE
+from nircore.recipe import named
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,16 +81,26 @@ def by_pixel(
     """
     whole = by_object(cube, objects, model)
     codes = np.full(cube.shape, UNJUDGED, dtype=np.int16)
-    distances = np.zeros(cube.shape, dtype=np.float32)
+    distances, filled = np.zeros((2, *cube.shape), dtype=np.float32)
     for where, tile, spectra in patch_means(cube, objects.cores, patch, progress):
         verdicts = model.judge(dataset(cube, spectra)).verdicts
         codes[where] = _codes(verdicts, np.where(verdicts.probability >= SURE, ACCEPTED, AMBIGUOUS))[tile]
         distances[where] = verdicts.distance[tile]
+        filled[where] = (
+            np.bincount(tile)[tile] / patch**2
+        )  # a tile on the edge has fewer pixels, and more noise
     unknown = len(whole.names) - 1
     judged = np.where(codes == UNJUDGED, 0, objects.cores)
     known = whole.objects["object"].to_numpy()[whole.object_codes != unknown]
-    codes[distances > _limits(distances, judged, known)[judged]] = unknown
+    odd = distances * filled > _usual(distances * filled, judged, known)[judged] * ODD
+    codes[(distances > 1) & odd] = unknown
     return ClassMap(model.classes, codes, whole.object_codes, whole.objects, whole.notes)
+
+
+def quick_model(data: Dataset) -> Model:
+    """A model of the labelled objects with nothing to choose, and no validation."""
+    data.require_classes(at_least=1)
+    return Model.fit(named("auto" if len(data.classes) > 1 else "simca"), data)
 
 
 def _codes(verdicts: Verdicts, status: Ints) -> Ints:
@@ -96,11 +108,11 @@ def _codes(verdicts: Verdicts, status: Ints) -> Ints:
     return np.select([status == ACCEPTED, status == AMBIGUOUS], [verdicts.nearest, ambiguous], ambiguous + 1)
 
 
-def _limits(distances: Floats, labels: Ints, known: Ints) -> Floats:
-    """The distance past which a patch is unknown, by the number of its object."""
+def _usual(distances: Floats, labels: Ints, known: Ints) -> Floats:
+    """The median distance in each known object, and 0 in the others, by the object's number."""
     from scipy.ndimage import median
 
-    limits = np.ones(labels.max() + 1)
+    usual = np.zeros(labels.max() + 1)
     if known.size:
-        limits[known] = np.maximum(1, ODD * median(distances[labels > 0], labels[labels > 0], known))
-    return limits
+        usual[known] = median(distances[labels > 0], labels[labels > 0], known)
+    return usual

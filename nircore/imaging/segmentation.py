@@ -1,6 +1,7 @@
 """Finding the objects in one band of a cube."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -53,9 +54,18 @@ class Objects:
     cores: Ints  # the same with the edges trimmed: the pixels that are averaged
     used: Segmentation  # with nothing left to choose
     specks: int  # how many were under the smallest size
+    dropped: tuple[int, ...] = ()  # they keep their numbers, but have no core
 
     def __len__(self) -> int:
         return len(self.areas)
+
+    def dropping(self, numbers: Iterable[int]) -> "Objects":
+        dropped = tuple(sorted({*self.dropped, *numbers}))
+        return (
+            replace(self, cores=self.cores * ~np.isin(self.cores, dropped), dropped=dropped)
+            if dropped
+            else self
+        )
 
     @cached_property
     def areas(self) -> Ints:
@@ -66,6 +76,12 @@ class Objects:
         """(n, 2) mean line and column."""
         where = np.nonzero(self.labels)
         return np.stack([np.bincount(self.labels[where], along)[1:] / self.areas for along in where], axis=1)
+
+    @cached_property
+    def boxes(self) -> list[tuple[slice, slice]]:
+        from scipy.ndimage import find_objects
+
+        return list(find_objects(self.labels))
 
     @cached_property
     def cut(self) -> Bools:
@@ -96,10 +112,9 @@ def segment(cube: Cube, settings: Segmentation | None = None) -> Objects:
     labels, more = _sized(labels, min_size)
     if not labels.any():
         largest = np.bincount(found.ravel())[1:].max(initial=0)
-        cause = (
-            f"the largest of {count(n, 'speck')} has {count(largest, 'pixel')}, and {min_size:,} are needed"
-        )
+        cause = f"the largest of {n:,} has {count(largest, 'pixel')}, and {min_size:,} are needed"
         raise _nothing_found(cube, image, used, cause if n else "no pixel passes")
+    labels = _in_reading_order(labels)
     trim = int(_soft_edged(image, labels)) if used.trim is None else used.trim
     return Objects(labels, _trimmed(labels, trim), used.changed(min_size=min_size, trim=trim), specks + more)
 
@@ -168,12 +183,28 @@ def _distinct(image: Floats, mask: Bools) -> bool:
 
 
 def _sized(labels: Ints, min_size: int) -> tuple[Ints, int]:
-    """Without the small objects, renumbered by each object's first pixel; and how many were dropped."""
-    numbers, first, sizes = np.unique(labels[labels > 0], return_index=True, return_counts=True)
-    kept = numbers[sizes >= min_size][np.argsort(first[sizes >= min_size])]
-    renumbered = np.zeros(labels.max() + 1, dtype=np.int32)
-    renumbered[kept] = np.arange(1, len(kept) + 1)
-    return renumbered[labels], len(numbers) - len(kept)
+    """Without the small objects, and how many those were."""
+    sizes = np.bincount(labels.ravel())[1:]
+    kept = np.flatnonzero(sizes >= min_size) + 1
+    return _renumbered(labels, kept), int(np.count_nonzero(sizes)) - len(kept)
+
+
+def _renumbered(labels: Ints, order: Ints) -> Ints:
+    numbers = np.zeros(labels.max() + 1, dtype=np.int32)
+    numbers[order] = np.arange(1, len(order) + 1)
+    return numbers[labels]
+
+
+def _in_reading_order(labels: Ints) -> Ints:
+    """Row by row from the left, as one would count them. A row ends where its first object does."""
+    from scipy.ndimage import find_objects
+
+    top, bottom, left = np.array([(a.start, a.stop, b.start) for a, b in find_objects(labels)]).T
+    middle, rows, end = (top + bottom) / 2, np.zeros(len(top)), -1
+    for index in np.argsort(middle):
+        end = bottom[index] if middle[index] > end else end
+        rows[index] = end
+    return _renumbered(labels, np.lexsort((left, rows)) + 1)
 
 
 def _dust_size(labels: Ints) -> int:
@@ -214,7 +245,7 @@ def _soft_edged(image: Floats, labels: Ints) -> bool:
 
 def _nothing_found(cube: Cube, image: Floats, used: Segmentation, cause: str) -> NircoreError:
     return NircoreError(
-        f"No object was found in {cube.name}: at {position(used.band or 0, cube.axis_unit)} the values run from "
-        f"{image.min():.3g} to {image.max():.3g}, and with a threshold of {used.threshold:.3g} on a "
+        f"No object was found in {cube.name}: at {position(used.band or 0, cube.axis_unit)} the values "
+        f"run from {image.min():.3g} to {image.max():.3g}, and with a threshold of {used.threshold:.3g} on a "
         f"{used.background} background {cause}. Change the band, the threshold or the smallest size."
     )

@@ -1,16 +1,20 @@
 """What a cube's own pixels suggest: the band to segment on, and the range that is not noise."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from nircore.arrays import Floats
+from nircore.axes import NANOMETRES
 from nircore.imaging.cube import Cube
 
 NOISY = 3.0  # times the noise of the median band
+_RGB_NM = (640, 550, 460)
 
 
 def best_band(cube: Cube) -> int:
     """The band in which even the faintest objects stand out from the background at the image's border."""
-    sample = _complete(cube.sample)
+    sample = _complete(cube.sample())
     rim = border(sample)
     contrast = sample.reshape(-1, len(cube.axis)) - np.median(rim, axis=0)
     # The floor keeps the ratio finite in noise-free images, where plain contrast then decides.
@@ -29,10 +33,24 @@ def quiet_range(cube: Cube) -> tuple[float, float]:
 
     if len(cube.axis) < 10:
         return float(cube.axis[0]), float(cube.axis[-1])
-    roughness = np.diff(_complete(cube.sample).reshape(-1, len(cube.axis)), 2)
+    roughness = np.diff(_complete(cube.sample()).reshape(-1, len(cube.axis)), 2)
     noise = np.pad(median_filter(spread(roughness), 5, mode="nearest"), 1, mode="edge")
     quiet = cube.axis[noise <= NOISY * np.median(noise) + 1e-6]
     return float(quiet[0]), float(quiet[-1])
+
+
+def colour_bands(cube: Cube) -> list[int]:
+    """The bands shown as red, green and blue: the true ones if the camera sees them, else three far apart."""
+    if cube.axis_unit == NANOMETRES and cube.axis[0] <= min(_RGB_NM) and max(_RGB_NM) <= cube.axis[-1]:
+        return [cube.nearest(wavelength) for wavelength in _RGB_NM]
+    low, high = quiet_range(cube)
+    return [cube.nearest(low + share * (high - low)) for share in (0.2, 0.4, 0.8)]
+
+
+def shared_range(ranges: Iterable[tuple[float, float]]) -> tuple[float, float] | None:
+    """The part that all ranges have in common, if any."""
+    lows, highs = zip(*ranges, strict=True)
+    return (max(lows), min(highs)) if max(lows) < min(highs) else None
 
 
 def border(image: Floats) -> Floats:

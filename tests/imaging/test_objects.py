@@ -147,7 +147,7 @@ def test_means_equal_numpy_across_pieces(tmp_path, monkeypatch):
     cube, labels = opened(capture(tmp_path, raw, white, dark)), LEFT + 2 * RIGHT
     reflectance = (raw - dark[0]) / (white[0] - dark[0])
     np.testing.assert_allclose(
-        object_means(cube, labels).spectra, [reflectance[m].mean(axis=0) for m in (LEFT, RIGHT)]
+        object_means(cube, labels, 2).spectra, [reflectance[m].mean(axis=0) for m in (LEFT, RIGHT)]
     )
     patches = np.zeros_like(reflectance)
     for where, patch, means in patch_means(cube, labels, 3):

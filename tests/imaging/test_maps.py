@@ -1,0 +1,111 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+
+from nircore import imaging
+from nircore.errors import NircoreError
+from nircore.figures import images
+from nircore.imaging import Segmentation, maps
+from nircore.imaging.choices import Choices
+from nircore.imaging.simulated import FOREIGN, GENUINE, LOOK_ALIKE, Scene
+from nircore.model import Model
+from nircore.recipe import named
+from tests.imaging.scenes import disc, opened, painted, reflectance_cube
+
+SCENE = Scene(bands=56)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder, tables = tmp_path_factory.mktemp("trays"), []
+    for seed, material in enumerate([GENUINE, LOOK_ALIKE] * 2):
+        cube = opened(SCENE.scan(folder, f"tray {seed}", [material] * 24, seed).header)
+        tables.append(imaging.object_table(cube, imaging.segment(cube), material))
+    return Model.fit(named("plsda"), imaging.cropped(imaging.combine(tables), 950, 1640))
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """A new tray, and the index in `ClassMap.names` that each of its objects should get."""
+    truth = SCENE.scan(tmp_path_factory.mktemp("mixed"), "mixed", [GENUINE, LOOK_ALIKE, FOREIGN] * 8, seed=9)
+    cube = opened(truth.header)
+    objects = imaging.segment(cube)
+    np.testing.assert_allclose(objects.centres, truth.centres, atol=2)  # numbered as one reads
+    return cube, objects, np.array([0, 1, 3] * 8)
+
+
+def test_a_map_by_object_shows_strangers_as_unknown(model, mixed):
+    cube, objects, expected = mixed
+    result = maps.by_object(cube, objects, model)
+    assert result.names == (GENUINE, LOOK_ALIKE, "ambiguous", "unknown")
+    assert (result.object_codes[expected == 3] == 3).all()
+    assert (result.object_codes == expected).sum() >= 21
+    assert (
+        result.objects["status"].tolist()
+        == model.predict(imaging.object_table(cube, objects))["status"].tolist()
+    )
+    np.testing.assert_array_equal(result.codes, np.append(-1, result.object_codes)[objects.labels])
+    assert result.counts()[["objects", "pixels"]].sum().tolist() == [24, objects.areas.sum()]
+
+
+@pytest.mark.parametrize("patch", [1, 5])
+def test_noise_alone_does_not_make_pixels_unknown(model, mixed, patch):
+    cube, objects, expected = mixed
+    result = maps.by_pixel(cube, objects, model, patch)
+    passed = np.flatnonzero(result.object_codes != 3) + 1
+    known, foreign = (
+        result.codes[np.isin(objects.cores, numbers) & (result.codes >= 0)]
+        for numbers in (passed, np.flatnonzero(expected == 3) + 1)
+    )
+    assert (known == 3).mean() < 0.02
+    assert (foreign == 3).all()
+    assert len(result.pixels()) == result.counts()["pixels"].sum()
+
+
+def test_a_foreign_fleck_within_a_slice_is_unknown(model, tmp_path):
+    truth = SCENE.scan(tmp_path, "two", [GENUINE, FOREIGN], seed=3)
+    slice_, fleck = disc(30, 40, 28), disc(30, 40, 1)
+    values = np.where(slice_[..., None], truth.spectra[0], 0.05)
+    values[fleck] = truth.spectra[1]
+    values += np.random.default_rng(0).normal(0, 0.004, values.shape)
+    cube = reflectance_cube(tmp_path, values, wavelength="{" + ", ".join(map(str, SCENE.axis)) + "}")
+    result = maps.by_pixel(cube, imaging.segment(cube), model, 1)
+    assert result.object_codes.tolist() == [0]
+    np.testing.assert_array_equal(result.codes == 3, fleck)
+
+
+def test_dropped_objects_are_not_judged_and_the_rest_keep_their_numbers(model, mixed):
+    cube, objects, _ = mixed
+    result = maps.by_pixel(cube, objects.dropping([1, 24]), model)
+    assert result.objects["object"].tolist() == list(range(2, 24))
+    assert (result.codes[np.isin(objects.labels, [1, 24])] == maps.UNJUDGED).all()
+
+
+def test_a_cube_that_misses_the_models_range_is_refused(model, tmp_path):
+    cube = reflectance_cube(tmp_path, painted((disc(30, 40, 9), 0.5)))
+    with pytest.raises(NircoreError, match="1,000 to 1,550 nm"):
+        maps.by_object(cube, imaging.segment(cube), model)
+
+
+def test_the_picture_has_each_verdicts_colour(model, mixed):
+    cube, objects, _ = mixed
+    result, colours = maps.by_object(cube, objects, model), images.verdict_colours(2)
+    picture = images.Picture([cube.image(9)]).paint(result.codes, colours)
+    saved = Image.open(io.BytesIO(picture.png("当归", list(zip(colours, result.names, strict=True)))))
+    for (line, column), code in zip(objects.centres * picture.scale, result.object_codes, strict=True):
+        patch = saved.crop((column - 7, line - 7, column + 7, line + 7))
+        assert max(patch.getcolors())[1] == ImageColor.getrgb(colours[code])
+
+
+def test_labels_and_drops_follow_their_objects_when_numbers_change(tmp_path):
+    cube = reflectance_cube(
+        tmp_path, painted((disc(30, 15, 8), 0.4), (disc(30, 40, 8), 0.7), (disc(30, 65, 8), 0.7))
+    )
+    three, two = imaging.segment(cube), imaging.segment(cube, Segmentation(threshold=0.55))
+    choices = Choices().marked(three, [2, 3], label="独活").marked(three, [3], dropped=True)
+    choices = Choices.parse(choices.to_json())
+    assert (choices.labels(three, "当归"), choices.dropped(three)) == (["当归", "独活", "独活"], [3])
+    assert (choices.labels(two, "当归"), choices.dropped(two)) == (["独活", "独活"], [2])
+    assert choices.marked(two, [2], dropped=False).dropped(three) == []
