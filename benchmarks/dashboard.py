@@ -15,7 +15,7 @@ from benchmarks.harness import Row, simulated, speed_up
 from nircore.workspace import Workspace
 from tests.browser.harness import Dashboard, Server, chromium, free_port, listening, serve
 
-# The plain way: the same toggle, with one plotly trace for each spectrum. It draws no PCA and no second chart.
+# The plain way: the same toggle, with one plotly trace for each spectrum, and no PCA.
 TRACE_PER_SPECTRUM = """
 import numpy as np, plotly.graph_objects as go, streamlit as st
 axis, spectra = st.cache_resource(lambda: (np.load("axis.npy"), np.load("spectra.npy")))()
@@ -30,12 +30,12 @@ ONE_CHART = """
 import plotly.graph_objects as go, streamlit as st
 st.plotly_chart(go.Figure(go.Scatter(y=[1, 3, 2])))
 """
-# Resolves once the script has ended and `charts` charts with `traces` traces in all are on screen, none stale.
+# True once the script has ended, and this many charts and traces are on screen with none stale.
 DRAWN = """([charts, traces]) => {
-    const drawn = [...document.querySelectorAll('.js-plotly-plot')].filter(plot => plot.querySelector('.trace'));
+    const plots = [...document.querySelectorAll('.js-plotly-plot')];
     return document.querySelector('[data-test-script-state=notRunning]')
         && !document.querySelector('[data-stale=true]')
-        && drawn.length == charts
+        && plots.filter(plot => plot.querySelector('.trace')).length == charts
         && document.querySelectorAll('.scatterlayer .trace').length >= traces;
 }"""
 PAINTED = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"

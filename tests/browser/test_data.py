@@ -1,0 +1,79 @@
+import numpy as np
+from playwright.sync_api import expect
+
+from nircore.readers.plain import write_table
+from tests.support import simulated
+
+AWKWARD = [
+    "![x](a.png)",
+    "<b>当归</b>",
+    "=1+1",
+    "**a** :red[b] :smile: $c$",
+    "www.a.invalid -> b@c.invalid",
+]
+
+
+def load(app, folder, data, name="lots.csv"):
+    write_table(data, folder / name)
+    return app.open().upload(folder / name).click("Use these spectra")
+
+
+def test_edits_last_through_a_reload_and_any_one_can_be_undone(app, tmp_path):
+    data = simulated((4, 4, 4), scans=2)
+    values = data.spectra.copy()
+    values[2] = 1
+    load(app, tmp_path, data.changed(spectra=values, columns={"farm": np.tile(["a", "a", "b", "b"], 6)}))
+    app.see("1 spectrum with one value throughout: row 3.").click("Exclude 1")
+    app.choose("Rename, merge or drop", "class 0", "class 1").fill("New name", "both").click("Merge")
+    app.click("Columns and scans", "tab").press("Average repeat scans")
+    assert "12 spectra · 2 classes" in app.open().dataset()
+
+    app.page.get_by_role("button", name="Undo").nth(1).click()
+    assert "12 spectra · 3 classes" in app.settle().dataset()
+    app.click("Columns and scans", "tab").choose("Label column", "farm")
+    assert {name for _, name in app.traces()} == {"a", "b"}
+
+
+def test_a_bad_file_gets_one_sentence_and_leaves_the_data_alone(app, tmp_path):
+    files = {
+        "empty.csv": "",
+        "words.csv": "name,colour\napple,red\npear,green\n",
+        "unlabelled.csv": "1000,1010,1020\n1,2,3\n2,3,5\n",
+        "one class.csv": "label,1000,1010,1020\na,1,2,3\na,2,3,5\n",
+    }
+    before = app.open().dataset()
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+        app.upload(tmp_path / name)
+        alerts = app.page.locator("[data-testid=stAlertContentError], [data-testid=stAlertContentWarning]")
+        expect(alerts).to_contain_text([name])
+        assert alerts.count() == 1
+        assert app.dataset() == before
+
+
+def test_awkward_labels_stay_text(app, tmp_path):
+    data = simulated((3,) * len(AWKWARD))
+    load(app, tmp_path, data.changed(labels=np.array(AWKWARD)[data.y]), "_a_ [b](c).csv")
+    assert "_a_ [b](c).csv" in app.dataset()
+    assert set(app.page.locator(".class-sizes td:first-child").all_inner_texts()) == set(AWKWARD)
+    assert "<b>当归</b>" in app.page.locator(".legendtext").all_text_contents()
+
+    app.press("Every spectrum")
+    exported = app.download("Download the spectra as CSV").decode("utf-8-sig")
+    assert "'=1+1" in exported
+    assert "<b>当归</b>" in exported
+
+    app.choose("Rename, merge or drop", *AWKWARD).click("Merge")
+    merged = app.text().partition("1. Merged ")[2]
+    assert all(label in merged for label in AWKWARD)
+    assert app.page.locator("[data-testid=stMain] [data-testid=stMarkdown] :is(img, a, .katex)").count() == 0
+
+
+def test_an_upload_can_be_opened_again_and_deleted(app, tmp_path):
+    load(app, tmp_path, simulated()).click("Coffee")
+    assert "60 spectra" in app.dataset()
+    assert "simulated" not in app.dataset()
+    assert "lots.csv" in app.click("Your datasets (1)").click("Open").dataset()
+    app.open().click("Your datasets (1)").click("Delete…").click("Delete")
+    assert "simulated" in app.dataset()
+    assert "Your datasets" not in app.text()

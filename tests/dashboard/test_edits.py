@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from nircore import checks
+from nircore.dataset import Dataset
+from nircore.edits import (
+    EDITS,
+    AverageScans,
+    DropClasses,
+    ExcludeRows,
+    JoinScans,
+    RenameClasses,
+    UseColumn,
+    columns,
+    exclusion,
+    replay,
+)
+from nircore.errors import NircoreError
+from tests.support import simulated
+
+
+@pytest.fixture
+def data():
+    scans = simulated((3, 3, 2), scans=3)
+    return scans.changed(columns={"farm": np.repeat(["a", "b"], 12), "scan": np.tile(["1", "2", "3"], 8)})
+
+
+def test_edits_round_trip_through_json_and_are_remembered(data):
+    edits = [
+        UseColumn(role="batch", column="farm"),
+        RenameClasses(classes=("class 0", "class 1"), to="a much longer name"),
+        ExcludeRows(ids=(0, 1)),
+        JoinScans(ids=(2, 3), specimens=("one", "one")),
+        DropClasses(classes=("class 2",)),
+        AverageScans(),
+    ]
+    assert [EDITS.parse(edit.to_json()) for edit in edits] == edits
+    edited = replay(data, edits)
+    assert edited.classes == ("a much longer name",)
+    assert edited.groups.tolist()[:2] == ["one", "specimen 1"]
+    assert edited.history == tuple(edit.describe() for edit in edits)
+
+
+def test_undoing_an_earlier_edit_leaves_the_same_rows_excluded(data):
+    first = DropClasses(classes=("class 0",))
+    second = exclusion(data, [first], replay(data, [first]).ids[:1])
+    assert set(data.samples) - set(replay(data, [second]).samples) == {data.samples[9]}
+
+
+def test_excluding_an_averaged_row_excludes_all_its_scans(data):
+    excluded = exclusion(data, [AverageScans()], replay(data, [AverageScans()]).ids[1:2])
+    assert "specimen 1" not in replay(data, [AverageScans(), excluded]).groups
+    assert len(replay(data, [excluded])) == len(data) - 3
+
+
+def test_averaging_matches_pandas_and_keeps_what_scans_share(data):
+    shuffled = data.take(np.random.default_rng(0).permutation(len(data)))
+    averaged = AverageScans().apply(shuffled)
+    expected = pd.DataFrame(shuffled.spectra).groupby(shuffled.groups).mean().loc[averaged.groups]
+    np.testing.assert_allclose(averaged.spectra, expected, rtol=1e-14)
+    assert set(averaged.columns["farm"]) == {"a", "b"}
+    assert set(averaged.columns["scan"]) == {""}
+
+
+def test_averaging_never_mixes_classes(data):
+    assert len(AverageScans().apply(data.changed(groups=np.full(len(data), "all")))) == 3
+
+
+def test_a_displaced_column_can_be_chosen_again(data):
+    edited = replay(data, [UseColumn(role="label", column="farm"), UseColumn(role="label", column="scan")])
+    assert edited.classes == ("1", "2", "3")
+    assert columns(edited)["label (as read)"].tolist() == data.labels.tolist()
+
+
+def test_impossible_edits_are_refused(data):
+    with pytest.raises(NircoreError, match="no spectra"):
+        replay(data, [DropClasses(classes=data.classes)])
+    with pytest.raises(NircoreError, match="600 different values"):
+        replay(simulated((300, 300)), [UseColumn(role="label", column="sample")])
+
+
+def test_checks_name_each_faulty_spectrum():
+    spectra = np.random.default_rng(0).random((8, 5))
+    spectra[1], spectra[2], spectra[3, 2], spectra[5] = spectra[0], 7, np.nan, spectra[4]
+    data = Dataset.of(spectra, samples=list("abcdefgh"), labels=[*"xxxxxyy", ""])
+    found = {finding.kind: finding.sentence.partition(": ")[2] for finding in checks.findings(data)}
+    assert found == {
+        "incomplete": "d.",
+        "flat": "c.",
+        "conflicting": "e and f.",
+        "duplicate": "b = a.",
+        "unlabelled": "h.",
+    }
+    assert checks.class_sizes(data)["Specimens"].tolist() == [4, 2]
+    assert checks.findings(simulated()) == []

@@ -1,0 +1,89 @@
+import re
+import subprocess
+import sys
+import tomllib
+
+import numpy as np
+import pytest
+from packaging.requirements import Requirement
+from streamlit.testing.v1 import AppTest
+
+from nircore.classifiers import CLASSIFIERS
+from nircore.splits import Validation
+from nircore.steps import AUGMENTERS, STEPS
+from nircore.ui import cache
+from tests.support import ROOT
+
+
+def form_page():
+    import streamlit as st
+
+    from nircore.ui import binding, forms
+
+    st.session_state["settings"] = forms.form(st.session_state["settings"], "form")
+    binding.settle()
+
+
+def drawn(settings):
+    page = AppTest.from_function(form_page, default_timeout=60)
+    page.session_state["settings"] = settings
+    return page.run()
+
+
+@pytest.mark.parametrize("kind", [*CLASSIFIERS.values(), *STEPS.values(), *AUGMENTERS.values(), Validation])
+def test_every_setting_has_a_widget_that_returns_it_unchanged(kind):
+    page = drawn(kind())
+    assert not page.exception
+    assert not page.error
+    assert page.session_state["settings"] == kind()
+    widgets = [page.number_input, page.selectbox, page.multiselect, page.toggle, page.text_input]
+    assert sum(map(len, widgets)) == len(kind.model_fields)
+
+
+def test_a_refused_combination_waits_for_the_change_that_completes_it():
+    page = drawn(STEPS["savgol"](window=5))
+    page.number_input(key="form.SavitzkyGolay.degree").set_value(5).run()
+    assert "not applied" in page.error[0].value
+    assert page.session_state["settings"].degree == 2
+    page.number_input(key="form.SavitzkyGolay.window").set_value(9).run()
+    assert page.session_state["settings"] == STEPS["savgol"](window=9, degree=5)
+
+
+def test_typed_values_and_changes_from_elsewhere():
+    page = drawn(CLASSIFIERS["svm"]())
+    for typed, value in [("scale", "scale"), ("1e-3", 0.001), (" ", None)]:
+        assert (
+            page.text_input(key="form.SVM.gamma").set_value(typed).run().session_state["settings"].gamma
+            == value
+        )
+    page.session_state["settings"] = CLASSIFIERS["svm"](C=30)
+    assert page.run().number_input(key="form.SVM.C").value == 30
+    assert page.number_input(key="form.SVM.C").set_value(None).run().session_state["settings"].C is None
+
+
+def test_the_cache_drops_the_least_recent_past_its_bound(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 10 * 800)
+    arrays = [cache.cached(("bound", n), lambda: {"values": np.zeros(100)}) for n in range(20)]
+    assert cache.cached(("bound", 10), dict) is arrays[10]
+    assert cache.cached(("bound", 9), dict) == {}
+
+
+def test_the_first_page_loads_no_heavy_library():
+    script = """
+import sys
+from streamlit.testing.v1 import AppTest
+page = AppTest.from_string("import app; app.main()", default_timeout=60).run()
+assert not page.error and not page.exception and page.get("plotly_chart")
+print({"sklearn", "torch", "pandas", "scipy"} & set(sys.modules))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.strip() == "set()"
+
+
+def test_every_dependency_is_pinned_at_a_version_that_it_allows():
+    pins = dict(re.findall(r"^([\w-]+)==(\S+)", (ROOT / "requirements.txt").read_text("utf-8"), re.MULTILINE))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    for needed in map(Requirement, project["dependencies"]):
+        assert pins[needed.name] in needed.specifier
