@@ -21,6 +21,7 @@ with side:
         link("Train", "Train and save a model")
 
 with main:
+    st.markdown(":small[New spectra]")
     lots = models_predicting.lots()
     if path:
         model, name = models.opened(path), path.name

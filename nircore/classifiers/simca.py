@@ -63,6 +63,11 @@ class Simca(Classifier):
         """−log of the full distance over its limit: a class accepts what scores 0 or more."""
         return _scores(self.parts(state, x))
 
+    @property
+    def shifts(self) -> bool:
+        """Else a wide class would be the likeliest for all that lies inside it. Acceptance is unchanged."""
+        return True
+
     def parts(self, state: State, x: Floats) -> Floats:
         """(n, classes, 2) score and orthogonal distances, scaled so that a sum of up to 1 is accepted."""
         return _distances(state["models"], x) * state["weights"]

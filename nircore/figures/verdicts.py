@@ -19,6 +19,10 @@ STATUS_MARKERS = (
     {"color": theme.WARNING, "symbol": "x"},
 )
 CHALLENGE = "Genuine spectra should lie below the line, and strangers above it."
+DEPARTURE = (
+    f"The bands span {WIDTH} standard deviations each way. Below: the difference in shape that is left once "
+    "the usual variation among genuine spectra is taken out."
+)
 MAX_MARKERS = 2000  # per trace
 _DISTANCE = {"title": "Distance (1 is the limit)", "type": "log", "showgrid": False, "exponentformat": "none"}
 _LIMIT = {"color": theme.MUTED, "dash": "dash", "width": 1.5}
@@ -56,9 +60,9 @@ def challenge(assessment: Assessment) -> go.Figure:
 
 
 def departure(model: Model, spectrum: Floats, name: str, code: int) -> go.Figure:
-    """A spectrum on the model's axis against the band of one class; below, its shape's departure."""
+    """A spectrum against the band of one class; below, what its usual variation leaves."""
     axis, own = model.axis[model.limits.columns], spectrum[model.limits.columns]
-    mean, reach = model.profiles.means[0, code], WIDTH * model.profiles.deviations[0, code]
+    mean, reach = model.profiles.means[code], WIDTH * model.profiles.deviations[code]
     measured, shape = model.profiles.departures(own, code)
     colour, usual = theme.colour(code), f"Usual for {theme.text(model.classes[code], 24)}"
     traces = [
@@ -80,7 +84,7 @@ def departure(model: Model, spectrum: Floats, name: str, code: int) -> go.Figure
             "domain": [0.42, 1],
             "exponentformat": "e",
         },
-        yaxis2={"title": "Shape (sd)", "domain": [0, 0.36], "automargin": True},
+        yaxis2={"title": "Unexplained (sd)", "domain": [0, 0.36], "automargin": True},
     )
 
 

@@ -9,18 +9,19 @@ from nircore.dataset import Dataset
 from nircore.model.model import Model
 from nircore.recipe import named
 
-_LOTS_PER_CLASS = 4
+_LOTS = 12
+_TRAINING = 150  # specimens
 
 
 @cache
 def example() -> tuple[Model, Dataset]:
-    """The model never learns the first class, and one of the lots carries a wrong label."""
+    """Among the lots, one carries a wrong label, and two have an adulterant's band added."""
     data = demos.load("honey")
-    firsts = [np.flatnonzero(data.y == code)[:_LOTS_PER_CLASS] for code in range(len(data.classes))]
-    new = np.isin(data.specimens, data.specimens[np.concatenate(firsts)])
-    lots = data.take(np.random.default_rng(0).permutation(np.flatnonzero(new)))
-    labels = np.array(data.classes)[lots.y]
-    labels[lots.specimens == lots.specimens[lots.y == 1][0]] = data.classes[2]
-    names = np.char.mod("lot %02d", np.arange(1, len(lots) + 1))
-    lots = lots.changed(name="Example lots", labels=labels, samples=names, groups=names, notes=())
-    return Model.fit(named("auto"), data.take(~new & (data.y > 0))), lots
+    scans = np.random.default_rng(0).permutation(np.unique(data.specimens, return_index=True)[1])
+    lots, names = data.take(scans[:_LOTS]), np.char.mod("lot %02d", np.arange(1, _LOTS + 1))
+    spectra, y = lots.spectra.copy(), lots.y.copy()
+    spectra[[2, 8]] += np.outer([0.05, 0.02], np.exp(-(((data.axis - 1740) / 25) ** 2)))
+    y[5] = (y[5] + 1) % len(lots.classes)
+    labels = np.array(lots.classes)[y]
+    lots = lots.changed(name="Example lots", spectra=spectra, labels=labels, samples=names, groups=names)
+    return Model.fit(named("auto"), data.take(scans[_LOTS:][:_TRAINING])), lots

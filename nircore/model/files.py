@@ -54,7 +54,7 @@ def _checked(state: State) -> Model:
 def _soundness(model: Model) -> dict[str, bool]:
     classes, axis, limits = model.classes, model.axis, model.limits
     names = all(isinstance(name, str) and name for name in classes)
-    profile = (2, len(classes), len(limits.columns))
+    profiles, table = model.profiles, (len(classes), len(limits.columns))
     return {
         "classes": names and len(set(classes)) == len(classes) == len(model.card.specimens) > 0,
         "axis": axis.ndim == 1 and axis.dtype == float and np.isfinite(axis).all() and all(np.diff(axis) > 0),
@@ -63,8 +63,8 @@ def _soundness(model: Model) -> dict[str, bool]:
         "limits": limits.values.shape == limits.specimens.shape == (len(classes),)
         and limits.specimens.dtype.kind == "i"
         and all(np.isfinite(limits.values) & (limits.values > 0)),
-        "class profiles": all(
-            part.shape == profile and np.isfinite(part).all() for part in vars(model.profiles).values()
-        ),
+        "class profiles": profiles.means.shape == profiles.deviations.shape == profiles.shapes.shape == table
+        and profiles.leftover.shape == profiles.modes.shape[:-1] == table[1:]
+        and all(np.isfinite(part).all() for part in vars(profiles).values()),
         "record of training": isinstance(model.pipeline.details, dict) and model.seen.dtype.kind == "i",
     }

@@ -31,6 +31,7 @@ KIND = "model"
 HOLDS_SPECTRA = "This model file contains training spectra. Share it only with those who may see them."
 _GROSS = 4  # DD-SIMCA sees only preprocessed spectra, so the general limit still stops those this far past it
 _FARTHEST = 1e9
+_BY_CHANCE = 0.02  # the share of a genuine spectrum's points that may well lie outside the band
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class Model:
         """Add limits to a pipeline that was fitted on `data`."""
         labelled = data.take(data.y >= 0) if (data.y < 0).any() else data
         limits = Limits.fit(labelled, kept_columns(pipeline.recipe.steps, data.axis), seed)
-        profiles = Profiles.fit(labelled.spectra[:, limits.columns], labelled.y)
+        profiles = Profiles.fit(labelled.spectra[:, limits.columns], labelled.y, labelled.specimens)
         card = Card.of(data, seed)
         return cls(pipeline, limits, profiles, data.axis_unit, data.y_unit, card, _hashes(labelled))
 
@@ -118,15 +119,15 @@ class Model:
         return [*self.card.figures.notes, *notes]
 
     def departure(self, spectrum: Floats, code: int) -> str:
-        """Where a spectrum on `axis` leaves the band of a class, in words."""
-        measured, shape = np.abs(self.profiles.departures(spectrum[self.limits.columns], code))
-        worst, name = shape if shape.max() > WIDTH else measured, self.classes[code]
-        if worst.max() <= WIDTH:
-            return f"No single point lies outside the band of {name}; the distance also weighs their pattern."
-        place = axes.position(self.axis[self.limits.columns[worst.argmax()]], self.axis_unit)
+        """Where a spectrum on `axis` differs from a class, in words."""
+        level, shape = map(np.abs, self.profiles.departures(spectrum[self.limits.columns], code))
+        worst, name = max(shape, level, key=np.max), self.classes[code]
+        if np.mean(worst > WIDTH) < _BY_CHANCE and worst.max() < 1.5 * WIDTH:
+            return f"No band stands out from what is usual for {name}."
+        place = axes.position(float(f"{self.axis[self.limits.columns[worst.argmax()]]:.4g}"), self.axis_unit)
         return (
-            f"Its {'shape' if worst is shape else 'level'} lies outside the band of {name} at "
-            f"{count(int((worst > WIDTH).sum()), 'point')} of {len(worst):,}, most of all near {place}."
+            f"Its {'shape' if worst is shape else 'level'} departs from {name} at "
+            f"{int((worst > WIDTH).sum()):,} of {count(len(worst), 'point')}, most of all near {place}."
         )
 
     def has_seen(self, data: Dataset) -> Bools:
@@ -165,7 +166,7 @@ class Model:
 
     def probe(self) -> Floats:
         """The answers for a few spectra made from the profiles. An opened file must give the same."""
-        made = (self.profiles.means + self.profiles.deviations)[0, :8]
+        made = (self.profiles.means + self.profiles.deviations)[:8]
         spectra = np.array([np.interp(self.axis, self.axis[self.limits.columns], row) for row in made])
         verdicts = self.verdicts(spectra)
         return np.stack([verdicts.probabilities, np.log1p(verdicts.ratios)])

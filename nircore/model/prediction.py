@@ -80,8 +80,8 @@ class Prediction:
     def label_warning(self) -> str:
         """Which specimens are not what their label says, or ""."""
         flagged = self.specimen_names[self.contradicted]
-        subject = count(len(flagged), "specimen is not what its", "specimens are not what their")
-        return f"{subject} label says: {listing(flagged, 8)}." if len(flagged) else ""
+        subject = count(len(flagged), "specimen does not match its", "specimens do not match their")
+        return f"{subject} label: {listing(flagged, 8)}." if len(flagged) else ""
 
     def table(self) -> "pd.DataFrame":
         """One row per spectrum. Repeat scans also carry their specimen's verdict."""

@@ -35,7 +35,7 @@ def prediction_report(model: Model, prediction: Prediction, model_name: str) -> 
             "External validation": _external(external),
             "Data": sections.data_section(prediction.data),
             "Model": [Facts({"File": model_name, **model.facts()})],
-            "Recipe": sections.recipe_section(model.recipe),
+            "Recipe": sections.recipe_section(model.recipe, str(model.pipeline.details.get("summary", ""))),
             "Methods": sections.methods_section(
                 model.recipe, "A specimen's verdict uses the mean over its scans."
             ),
@@ -71,7 +71,7 @@ def _departures(model: Model, prediction: Prediction) -> list[Block]:
             charts.append(
                 Chart(verdicts.departure(model, spectrum, name, code).update_layout(height=340), caption)
             )
-    return charts
+    return [verdicts.DEPARTURE, *charts] if charts else []
 
 
 def _external(external: External) -> list[Block]:

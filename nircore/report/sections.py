@@ -40,7 +40,7 @@ def table(records: Sequence[State], decimals: Collection[str] = (), flagged: Seq
             return "yes" if value else ""
         if not isinstance(value, float):
             return str(value)
-        return "" if np.isnan(value) else f"{value:.3g}" if column in decimals else percent(value)
+        return "" if np.isnan(value) else f"{value:,.3f}" if column in decimals else percent(value)
 
     return Table([{column: cell(column, value) for column, value in row.items()} for row in records], flagged)
 
@@ -63,13 +63,13 @@ def spectra_chart(data: Dataset) -> Chart:
     return Chart(spectra.class_bands(data, height=300), spectra.described("Class means", data, len(data)))
 
 
-def recipe_section(recipe: Recipe) -> list[Block]:
+def recipe_section(recipe: Recipe, chosen: str = "") -> list[Block]:
     def settings(method: Method) -> str:
         values = (f"{name} = {'automatic' if value is None else value}" for name, value in method)
-        return ", ".join(values) or "No settings"
+        return "\n".join([(method.__doc__ or "").partition("\n")[0], ", ".join(values)]).strip()
 
     facts = {f"{place}. {method.title}": settings(method) for place, method in enumerate(_methods(recipe), 1)}
-    return [recipe.describe(), Facts(facts)]
+    return [Facts(facts), *filter(None, [chosen])]
 
 
 def methods_section(recipe: Recipe, *sentences: str) -> list[Block]:

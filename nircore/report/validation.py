@@ -71,6 +71,7 @@ def _contest(board: Board) -> Contest:
 def _document(findings: Findings) -> Document:
     assessment = findings.assessment
     data, job, figures = assessment.data, assessment.job, assessment.figures
+    chosen = assessment.folds[0]["details"].get("summary", "")
     validated = f"Validation: {job.validation.describe()}."
     return Document(
         title="Validation report",
@@ -84,7 +85,9 @@ def _document(findings: Findings) -> Document:
             "Telling the classes apart": _classification(assessment.result) if assessment.result else [],
             "Important bands": _bands(findings.explained, data) if findings.explained else [],
             "Data": [*sections.data_section(data), sections.spectra_chart(data)],
-            "Recipe": sections.recipe_section(job.recipe),
+            "Recipe": sections.recipe_section(
+                job.recipe, chosen and f"The first fit of the validation: {chosen}"
+            ),
             "Methods": sections.methods_section(job.recipe, validated),
             "Software": sections.software_section(versions(), job.validation.seed),
         },

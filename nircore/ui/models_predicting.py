@@ -102,6 +102,7 @@ def _departure(model: Model, prediction: Prediction, specimen: int) -> None:
         text.plain(f"{name} is {STATUSES[judged.status[specimen]]}. {model.departure(spectrum, code)}")
     )
     widgets.chart(verdicts.departure(model, spectrum, name, code), "spectrum against its nearest class")
+    text.caption(verdicts.DEPARTURE)
 
 
 def _scans(prediction: Prediction) -> None:
