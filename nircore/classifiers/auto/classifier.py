@@ -1,80 +1,75 @@
-"""Fit every member, score it on specimens that it has not seen, and average the best."""
+"""Auto: search the members, blend them, and keep those with weight."""
 
-from collections.abc import Iterator
-from typing import ClassVar
+from collections.abc import Sequence
 
 import numpy as np
 
-from nircore.arrays import Floats, Ints, State
-from nircore.classifiers.base import Classifier, Cost, Fit, Training, balanced_weights
-
-_RIDGES = np.logspace(-6, 0, 7)
-_KEPT = 4
-_VIEWS = [(snv, order) for snv in (False, True) for order in (0, 1, 2)]
+from nircore.arrays import Floats, State
+from nircore.classifiers.auto import account, machine
+from nircore.classifiers.auto.blend import Blend, bounded, cross_fitted
+from nircore.classifiers.auto.members import (
+    LANDMARKS,
+    Member,
+    decompositions,
+    finalists,
+    landmarks_of,
+    sample_size,
+    search,
+)
+from nircore.classifiers.auto.ridge import Problem
+from nircore.classifiers.base import Classifier, Cost, Fit, Training
 
 
 class Auto(Classifier):
     """Tries many preprocessings and kernels, and blends those that suit the data. Nothing to tune."""
 
-    name: ClassVar[str] = "auto"
-    title: ClassVar[str] = "Auto"
-    keeps_spectra: ClassVar[bool] = True
+    name = "auto"
+    title = "Auto"
+    keeps_spectra = True
+    preprocesses = True
 
     def fit(self, train: Training) -> Fit:
-        best = sorted(_members(train), key=lambda member: member["loss"])[:_KEPT]
-        held_out = np.mean([member.pop("held_out") for member in best], axis=0)
-        x, y = train.augmented()
-        for member in best:
-            kernel = _kernel(x, x, member) + member["ridge"] * np.eye(len(x))
-            member["dual"] = np.linalg.solve(kernel, np.eye(train.n_classes)[y])
-        summary = f"Auto averaged the best {len(best)} of its kernel classifiers."
-        return Fit({"x": x, "members": best}, held_out, {"summary": summary})
+        problem = Problem.of(train.y, train.groups)
+        members, landmarks, tried = search(train, problem)
+        held_out = bounded(np.array([member.solution.held_out for member in members]), problem.shares)
+        blend = Blend.fit(held_out, problem, np.ones(len(train.y), dtype=bool))
+        used = np.flatnonzero(blend.weights)
+        chosen = [members[index] for index in used]
+        if train.augment is None:
+            spectra, duals = train.x[landmarks].copy(), [member.solution.dual for member in chosen]
+        else:
+            spectra, duals = _refit_augmented(chosen, train, problem.shares)
+        mixtures, kept = [member.mixture for member in chosen], blend._replace(weights=blend.weights[used])
+        return Fit(
+            machine.pack(mixtures, duals, kept, spectra, problem.shares),
+            cross_fitted(held_out, problem, train.folds()),
+            account.details(members, blend.weights, tried, train.axis),
+        )
 
     def scores(self, state: State, x: Floats) -> Floats:
-        return np.mean([_kernel(x, state["x"], m) @ m["dual"] for m in state["members"]], axis=0)
+        return machine.scores(state, x)
 
     def cost(self, n: int, points: int, classes: int) -> Cost:
-        return Cost(0.1 + 3e-9 * n**3, 50 * n**2)
+        sample, landmarks = sample_size(n, classes), min(n, LANDMARKS)
+        screening = 0.05 + 1.5e-5 * sample**2 + 1e-7 * sample * (points + 100 * classes)
+        refits = (finalists(n) + 1) * (1e-10 * n * landmarks**2 + 1e-7 * n * classes)
+        refits += n * landmarks * (3e-7 + 4e-10 * points)
+        memory = 8 * (250 * sample**2 + n * (5 * landmarks + 4 * points + 60 * classes))
+        return Cost(screening + refits * (n > sample), memory)
 
     @property
     def shifts(self) -> bool:
         return True
 
 
-def _members(train: Training) -> Iterator[State]:
-    targets, weights = np.eye(train.n_classes)[train.y], balanced_weights(train.y)
-    for snv, order in _VIEWS:
-        for gamma in (0.0, 0.3):
-            member = {"snv": snv, "order": order, "gamma": gamma}
-            values, vectors = np.linalg.eigh(_kernel(train.x, train.x, member))
-            for ridge in _RIDGES * 10:
-                held_out = _held_out((vectors / (values + ridge)) @ vectors.T, targets, train.groups)
-                loss = weights @ ((held_out - targets) ** 2).sum(axis=1)
-                yield member | {"ridge": ridge, "loss": loss, "held_out": held_out}
-
-
-def _held_out(inverse: Floats, targets: Floats, groups: Ints) -> Floats:
-    dual, held_out = inverse @ targets, targets.copy()
-    for group in np.unique(groups):
-        rows = np.flatnonzero(groups == group)
-        held_out[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
-    return held_out
-
-
-def _view(x: Floats, member: State) -> Floats:
-    from scipy.signal import savgol_filter
-
-    if member["snv"]:
-        x = (x - x.mean(axis=1, keepdims=True)) / (x.std(axis=1, keepdims=True) + 1e-30)
-    if member["order"]:
-        x = savgol_filter(x, max(5, x.shape[1] // 40 | 1), 2, member["order"], mode="nearest")
-    return x
-
-
-def _kernel(x: Floats, known: Floats, member: State) -> Floats:
-    x, known = _view(x, member), _view(known, member)
-    mean, scale = known.mean(axis=0), (known.std(axis=0) + 1e-12) * known.shape[1] ** 0.5
-    x, known = (x - mean) / scale, (known - mean) / scale
-    if not member["gamma"]:
-        return x @ known.T + 1
-    return np.exp(member["gamma"] * (2 * x @ known.T - (x**2).sum(1)[:, None] - (known**2).sum(1))) + 1
+def _refit_augmented(
+    members: Sequence[Member], train: Training, shares: Floats
+) -> tuple[Floats, list[Floats]]:
+    """The landmarks and duals on measured and augmented rows. Ridges grow with the rows, to pull as hard."""
+    x, y = train.augmented()
+    landmarks, growth = landmarks_of(y, train.seed), len(y) / len(train.y)
+    targets = np.eye(len(shares))[y] - shares
+    fits = zip(members, decompositions([member.mixture for member in members], x, landmarks), strict=True)
+    return x[landmarks].copy(), [
+        parts.dual(targets, growth * member.solution.ridge) for member, parts in fits
+    ]

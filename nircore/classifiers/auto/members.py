@@ -1,0 +1,89 @@
+"""The search: every term is tried alone on a sample of the rows, and the best are refitted on them all."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints
+from nircore.classifiers.auto import pool
+from nircore.classifiers.auto.ridge import Decomposition, Problem, Solution
+from nircore.classifiers.auto.terms import Mixture, library, matrices
+from nircore.classifiers.base import Training
+from nircore.classifiers.tuning import thinned
+from nircore.splits.blocks import k_fold
+
+LANDMARKS = 1_000  # past this many rows a kernel is approximated, which makes the time linear
+_SAMPLE = 150
+_ROWS_PER_CLASS, _LARGEST_SAMPLE = 4, 400  # many classes need a larger sample
+_POOL_FOLDS = 4
+
+
+class Member(NamedTuple):
+    mixture: Mixture
+    solution: Solution
+
+
+class Members(NamedTuple):
+    members: list[Member]  # the pooled one is the last
+    landmarks: Ints | slice
+    tried: int
+
+
+def sample_size(n: int, classes: int) -> int:
+    return min(n, max(_SAMPLE, min(_ROWS_PER_CLASS * classes, _LARGEST_SAMPLE)))
+
+
+def finalists(n: int) -> int:
+    """How many single members are refitted on all `n` rows: fewer as each gets dearer, and surer."""
+    return int(np.clip(3e6 / n**2, 8, 40))
+
+
+def landmarks_of(y: Ints, seed: int) -> Ints | slice:
+    if len(y) <= LANDMARKS:
+        return slice(None)
+    return np.flatnonzero(thinned(np.ones(len(y), dtype=bool), y, LANDMARKS, np.random.default_rng(seed)))
+
+
+def search(train: Training, problem: Problem) -> Members:
+    size, rng = sample_size(len(train.y), train.n_classes), np.random.default_rng(train.seed)
+    sampled = thinned(np.ones(len(train.y), dtype=bool), train.y, size, rng)
+    members, optimism = _screen(train.take(sampled), train.groups[sampled])
+    landmarks, tried = landmarks_of(train.y, train.seed), len(members)
+    if not sampled.all():
+        mixtures = [member.mixture for member in _shortlist(members, finalists(len(train.y)))]
+        members = []
+        for mixture, parts in zip(mixtures, decompositions(mixtures, train.x, landmarks), strict=True):
+            members.append(Member(mixture, parts.best(problem)))
+            train.report({"done": 0.3 + 0.65 * len(members) / len(mixtures)})
+    members[-1].solution.held_out[sampled] -= optimism
+    return Members(members, landmarks, tried)
+
+
+def decompositions(
+    mixtures: Sequence[Mixture], x: Floats, landmarks: Ints | slice
+) -> Iterator[Decomposition]:
+    return (Decomposition.of(matrix, landmarks) for matrix in matrices(mixtures, x, landmarks))
+
+
+def _screen(sample: Training, groups: Ints) -> tuple[list[Member], Floats]:
+    """Every member fitted on the sample, and the optimism of the pooled one."""
+    problem = Problem.of(sample.y, groups)
+    members, pooled = [], {}
+    for term, matrix in library(sample.x, sample.axis):
+        members.append(Member({term: 1.0}, Decomposition.of(matrix).best(problem)))
+        if term.pooled:
+            pooled[term] = matrix
+    sample.report({"done": 0.3})
+    stack = np.array(list(pooled.values()))
+    tests = k_fold(sample.y, problem.groups, _POOL_FOLDS, np.random.default_rng(sample.seed))
+    weights, optimism = pool.learn(stack, problem, tests)
+    mixture = {term: float(weight) for term, weight in zip(pooled, weights, strict=True) if weight}
+    solution = Decomposition.of(np.tensordot(weights, stack, 1)).best(problem)
+    return [*members, Member(mixture, solution)], optimism
+
+
+def _shortlist(members: list[Member], count: int) -> list[Member]:
+    """The best `count` single members in their first order, then the pooled one."""
+    best = np.argsort([member.solution.loss for member in members[:-1]], kind="stable")[:count]
+    return [*(members[index] for index in np.sort(best)), members[-1]]

@@ -1,0 +1,63 @@
+"""Terms, each one kernel on one view, and the matrices of their weighted sums."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from nircore.arrays import Floats, Ints
+from nircore.classifiers.auto.views import View, fitted, plans, viewer
+from nircore.classifiers.kernels import Kernel, Products
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    view: View
+    kernel: Kernel
+    scale: float  # the kernel is divided by this, so that the rows have variance 1 in its feature space
+    pooled: bool
+
+
+Mixture = dict[Term, float]
+"""A kernel that is a weighted sum of terms."""
+
+
+def library(x: Floats, axis: Floats) -> Iterator[tuple[Term, Floats]]:
+    """Every term, fitted on these rows without their labels, and its (n, n) matrix."""
+    for plan, view, shown in fitted(plans(len(x), axis), x, axis):
+        products = Products.of(shown, shown)
+        typical = _typical(products.squared_distances())
+        for width in plan.widths:
+            kernel = Kernel("rbf", width / typical) if width else Kernel("linear")
+            matrix = kernel(products)
+            scale = _variance(matrix)
+            matrix /= scale
+            yield Term(view, kernel, scale, plan.pooled), matrix
+
+
+def matrices(mixtures: Sequence[Mixture], x: Floats, landmarks: Ints | slice) -> Iterator[Floats]:
+    """(n, landmarks) for each mixture in turn, between all rows and some of them."""
+    show = viewer(x)
+    for mixture in mixtures:
+        total = np.zeros((len(x), len(x[landmarks, 0])))
+        for view, terms in groupby(mixture, lambda term: term.view):
+            shown = show(view)
+            products = Products.of(shown, shown[landmarks])
+            for term in terms:
+                matrix = term.kernel(products)
+                matrix *= mixture[term] / term.scale
+                total += matrix
+        yield total
+
+
+def _typical(squared_distances: Floats) -> float:
+    """The median, but for spectra that are mostly alike, whose distances are rounding errors."""
+    return max(float(np.median(squared_distances)), 1e-3 * float(squared_distances.mean())) or 1.0
+
+
+def _variance(matrix: Floats) -> float:
+    """Of the rows in the kernel's feature space; 1 where they are all alike."""
+    diagonal = np.trace(matrix) / len(matrix)
+    variance = diagonal - matrix.mean()
+    return float(variance) if variance > 1e-9 * diagonal else 1.0

@@ -1,0 +1,128 @@
+"""The views of a spectrum that auto tries. Each is a chain of ordinary preprocessing steps."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nircore.arrays import Floats, State
+from nircore.steps import STEPS, Chain, Given, Step
+from nircore.steps.derivative import SavitzkyGolay
+from nircore.steps.pca import PCA
+from nircore.steps.ranges import Crop
+from nircore.steps.scaling import Autoscale, Centre
+from nircore.steps.scatter import SNV
+
+_WINDOWS = (0.012, 0.03, 0.07)  # narrow, medium and wide, as shares of the point count
+_PIECES = (3, 9)  # the axis is cut into this many intervals, and again into this many
+_FEWEST_POINTS = 3  # in an interval
+_MOST_COMPONENTS = 40
+_ROUNDING = 1e-10  # what a filter leaves of a flat stretch, at most, as a share of the spectrum's peak
+
+
+class Plan(NamedTuple):
+    """A view before fitting, with the kernels to try on it and whether they join the pool."""
+
+    head: tuple[Step, ...]  # on the whole spectrum, shared among views
+    tail: tuple[Step, ...]
+    widths: tuple[float, ...]  # RBF gamma × the median squared distance; 0 for the linear kernel
+    pooled: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    head: Chain
+    tail: Chain
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.head.steps + self.tail.steps
+
+    def to_state(self) -> State:
+        states = [_without_axis(state) for state in self.head.states + self.tail.states]
+        return {
+            "steps": [step.to_json() for step in self.steps],
+            "states": states,
+            "head": len(self.head.steps),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        chain = Chain(tuple(map(STEPS.parse, state["steps"])), tuple(state["states"]))
+        return cls(chain[: state["head"]], chain[state["head"] :])
+
+
+def plans(n: int, axis: Floats) -> Iterator[Plan]:
+    """Views of the whole axis, then of its intervals, for `n` training rows."""
+    narrow, medium, wide = (min(max(int(share * len(axis)), 5) | 1, 1001) for share in _WINDOWS)
+    snv, centre, autoscale = SNV(), Centre(), Autoscale()
+    whiten = PCA(components=min(max(n // 3, 3), _MOST_COMPONENTS)), autoscale
+    for head in (
+        (),
+        (snv,),
+        (_derivative(1, narrow),),
+        (snv, _derivative(1, wide)),
+        (_derivative(1, medium), snv),
+        (_derivative(2, wide),),
+    ):
+        for scaling in (centre, autoscale):
+            yield Plan(head, (scaling,), (0, 0.15, 1))
+        yield Plan(head, whiten, (0.3,))
+        yield Plan(head, (autoscale, *whiten), (0.3,))
+    for head, tail in (
+        ((), (snv, centre)),
+        ((), (centre,)),
+        ((snv, _derivative(1, medium)), (autoscale,)),
+        ((_derivative(1, medium),), (snv, autoscale)),
+        ((_derivative(2, medium),), (snv, centre)),
+    ):
+        yield from (Plan(head, (crop, *tail), (0, 0.4), pooled=True) for crop in _intervals(axis))
+
+
+def fitted(plans: Iterator[Plan], x: Floats, axis: Floats) -> Iterator[tuple[Plan, View, Floats]]:
+    """Each plan with its view fitted on `x`, and the rows as that view shows them."""
+
+    @lru_cache(maxsize=1)
+    def start(steps: tuple[Step, ...]) -> tuple[Chain, Given]:
+        head, given = Chain.fit(steps, Given(x, axis))
+        return head, Given(_flushed(given.spectra), axis)
+
+    for plan in plans:
+        head, given = start(plan.head)
+        tail, shown = Chain.fit(plan.tail, given)
+        yield plan, View(head, tail), shown.spectra
+
+
+def viewer(x: Floats) -> Callable[[View], Floats]:
+    """From a view to the rows as it shows them. Views in a run that share their head compute it once."""
+    latest: dict[tuple[Step, ...], Floats] = {}
+
+    def show(view: View) -> Floats:
+        if view.head.steps not in latest:
+            latest.clear()
+            latest[view.head.steps] = _flushed(view.head.apply(x))
+        return view.tail.apply(latest[view.head.steps])
+
+    return show
+
+
+def _derivative(order: int, window: int) -> Step:
+    return SavitzkyGolay(derivative=order, window=window)
+
+
+def _intervals(axis: Floats) -> Iterator[Step]:
+    counts = {min(pieces, max(len(axis) // _FEWEST_POINTS, 1)) for pieces in _PIECES}
+    for count in sorted(counts):
+        yield from (Crop(start=part[0], end=part[-1]) for part in np.array_split(axis, count))
+
+
+def _flushed(spectra: Floats) -> Floats:
+    """Without rounding errors around 0, which SNV or autoscaling of a flat interval would blow up."""
+    size = np.abs(spectra)
+    return np.where(size > _ROUNDING * size.max(axis=1, keepdims=True), spectra, 0.0)
+
+
+def _without_axis(state: State) -> State:
+    return {key: value for key, value in state.items() if key != "axis"}
