@@ -85,8 +85,8 @@ class Dataset:
         per_row = {key: getattr(self, key) for key in ("spectra", "ids", *_PER_ROW)}
         kept = {key: value[rows] for key, value in per_row.items() if value is not None}
         part = self.changed(done, columns={key: value[rows] for key, value in self.columns.items()}, **kept)
-        if "_row_digests" in vars(self):  # hashing is the slow part of preparing a fold
-            vars(part)["_row_digests"] = [self._row_digests[row] for row in np.arange(len(self))[rows]]
+        if "row_digests" in vars(self):  # hashing is the slow part of preparing a fold
+            vars(part)["row_digests"] = [self.row_digests[row] for row in np.arange(len(self))[rows]]
         return part
 
     @cached_property
@@ -104,7 +104,7 @@ class Dataset:
     @cached_property
     def twins(self) -> Ints:
         """(n,) code shared by rows whose spectra are identical."""
-        return codes(self._row_digests)
+        return codes(self.row_digests)
 
     @cached_property
     def specimens(self) -> Ints:
@@ -119,7 +119,7 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the full content. The name, notes and history are not content."""
-        content = hashlib.sha256(b"".join(self._row_digests) + self.axis.tobytes()).hexdigest()
+        content = hashlib.sha256(b"".join(self.row_digests) + self.axis.tobytes()).hexdigest()
         texts = [None if (column := getattr(self, key)) is None else column.tolist() for key in _PER_ROW]
         columns = {key: column.tolist() for key, column in self.columns.items()}
         return digest(content, texts, columns, self.axis_unit, self.y_unit, self.simulated)
@@ -130,7 +130,7 @@ class Dataset:
         return ~np.isfinite(self.spectra.sum(axis=1))
 
     @cached_property
-    def _row_digests(self) -> list[bytes]:
+    def row_digests(self) -> list[bytes]:
         return [hashlib.sha256(row.data).digest() for row in np.ascontiguousarray(self.spectra)]
 
     def require_complete(self) -> None:

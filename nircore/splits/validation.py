@@ -139,7 +139,7 @@ class _Planner:
         if (odd := ~np.isin(marks, [*_TRAIN, *_TEST])).any():
             row = self.rows[odd.argmax()]
             raise NircoreError(
-                f"{self.data.samples[row]} has the split '{self.data.split[row]}'. Mark each row train or test."
+                f"{self.data.samples[row]} has the split '{self.data.split[row]}'. Write train or test."
             )
         marked = np.isin(marks, [*_TEST])
         test = marked & ~np.isin(self.specimens, self.specimens[~marked])
