@@ -1,11 +1,13 @@
 """Tuning and prediction against scikit-learn, on the same grid, folds and cores."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.metrics import make_scorer
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -15,25 +17,31 @@ from sklearn.utils.class_weight import compute_sample_weight
 from threadpoolctl import threadpool_limits
 
 import nircore
-from benchmarks.harness import Row, seconds, simulated, speed_up
+from benchmarks.harness import SHARED, Row, seconds, simulated, speed_up
 from nircore.arrays import Floats, Ints
 from nircore.classifiers.base import Training
+from nircore.dataset import Dataset
 
 Folds = list[tuple[Ints, Ints]]
+_REAL = ("beer_mir", "honey_uvvis")  # with 1,000 points or more
 
 
 class Problem(NamedTuple):
     x: Floats
     y: Ints
     folds: Folds  # the inner folds that nircore makes of these rows
+    source: str
+
+    @classmethod
+    def of(cls, data: Dataset, source: str) -> Self:
+        return cls(data.spectra, data.y, inner_folds(data.y, data.twins), source)
 
     @classmethod
     def simulated(cls, n: int, points: int) -> Self:
-        data = simulated(n, points)
-        return cls(data.spectra, data.y, inner_folds(data.y, data.specimens))
+        return cls.of(simulated(n, points), "simulated")
 
     def __str__(self) -> str:
-        return f"{len(self.x):,} × {self.x.shape[1]:,} simulated"
+        return f"{len(self.x):,} × {self.x.shape[1]:,} {self.source}"
 
 
 def inner_folds(y: Ints, specimens: Ints) -> Folds:
@@ -80,9 +88,11 @@ class PlainLSSVM(ClassifierMixin, BaseEstimator):
 
 
 def grid_search(estimator: BaseEstimator, grid: list[dict[str, Any]], problem: Problem) -> Floats:
-    """Each setting's balanced accuracy, with the best one refitted."""
+    """Each setting's balanced accuracy over the pooled folds, with the best one refitted."""
     points = [{name: [value] for name, value in setting.items()} for setting in grid]
-    search = GridSearchCV(estimator, points, scoring="balanced_accuracy", cv=problem.folds)
+    worth = len(problem.folds) / (np.bincount(problem.y) * (problem.y.max() + 1))
+    pooled = make_scorer(lambda true, predicted: worth[true] @ (true == predicted))
+    search = GridSearchCV(estimator, points, scoring=pooled, cv=problem.folds)
     return search.fit(snv(problem.x), problem.y).cv_results_["mean_test_score"]
 
 
@@ -128,24 +138,23 @@ def prediction(problem: Problem) -> Row:
     return speed_up(f"RBF SVM predicts 10,000 spectra, trained on {problem}", own, other, 2, agreement)
 
 
+def tuning_rows(problem: Problem) -> Iterator[Row]:
+    svm, plsda, lssvm = (nircore.classifier(name) for name in ("svm", "plsda", "lssvm"))
+    machine, target = SVC(class_weight="balanced"), 10 if problem.x.shape[1] >= 1_000 else 3
+    yield tuning("svm against GridSearchCV", svm, partial(grid_search, machine), problem, target)
+    yield tuning("plsda against PLSRegression", plsda, partial(grid_search, PlainPLSDA()), problem, 50, False)
+    yield tuning("lssvm against GridSearchCV", lssvm, partial(grid_search, PlainLSSVM()), problem, 20)
+
+
 def run() -> Iterator[Row]:
     """One core each: in a study, the other cores are busy with other fits."""
-    wide, short = Problem.simulated(300, 1_000), Problem.simulated(300, 200)
-    svm, plsda, lssvm = (nircore.classifier(name) for name in ("svm", "plsda", "lssvm"))
-    same_rule = nircore.classifier("plsda", rule="largest")
-
-    def searching(estimator: BaseEstimator) -> Callable[[list[dict[str, Any]], Problem], Floats]:
-        return lambda grid, problem: grid_search(estimator, grid, problem)
-
+    wide, files = Problem.simulated(300, 1_000), [SHARED / "data" / f"{name}.csv" for name in _REAL]
+    real = [Problem.of(nircore.read(file), file.stem) for file in files if file.exists()]
+    largest, lssvm = nircore.classifier("plsda", rule="largest"), nircore.classifier("lssvm")
     with threadpool_limits(1):
-        for problem, target in ((wide, 10), (Problem.simulated(300, 2_000), 10), (short, 3)):
-            yield tuning(
-                "svm against GridSearchCV", svm, searching(SVC(class_weight="balanced")), problem, target
-            )
-        yield tuning("plsda against PLSRegression", plsda, searching(PlainPLSDA()), wide, 50, False)
-        yield tuning("The same with rule=largest", same_rule, searching(PlainPLSDA()), wide, 50)
-        yield tuning(
-            "lssvm against GridSearchCV over a direct solve", lssvm, searching(PlainLSSVM()), wide, 20
-        )
+        for problem in (wide, Problem.simulated(300, 200), *real):
+            yield from tuning_rows(problem)
+        # PLSRegression has neither class weights nor the default rule, so this is where the scores can agree.
+        yield tuning("plsda, rule=largest", largest, partial(grid_search, PlainPLSDA()), wide, 50)
         yield tuning("lssvm against direct solves on kept kernels", lssvm, solves_on_kept_kernels, wide, 20)
         yield prediction(wide)

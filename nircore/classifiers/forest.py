@@ -33,7 +33,7 @@ class Forest(Classifier):
         def score_fold(fit: Bools, test: Bools) -> Floats:
             return self.scores(self._grow(train.take(fit), min(self.trees, _FOLD_TREES)), train.x[test])[None]
 
-        choice = search(train, [{"trees": self.trees}], score_fold)
+        choice = search(train, [{"trees": self.trees}], score_fold, train.folds())
         return choice.fitted(self._grow(train, self.trees), count(self.trees, "tree"))
 
     def scores(self, state: State, x: Floats) -> Floats:

@@ -33,7 +33,7 @@ class KNN(Classifier):
         def score_fold(fit: Bools, test: Bools) -> Floats:
             return self._scores(_stored(train.take(fit)), train.x[test], counts)
 
-        choice = search(train, [{"neighbours": k} for k in counts], score_fold)
+        choice = search(train, [{"neighbours": k} for k in counts], score_fold, train.folds())
         chosen = {"neighbours": counts[choice.index]}
         words = count(chosen["neighbours"], "neighbour")
         return choice.fitted(_stored(train) | chosen, words, settings=chosen)

@@ -34,7 +34,9 @@ class LDA(Classifier):
             states, held = _discriminants(*train.take(fit).augmented(), shrinkages), train.x[test]
             return np.stack([linear_scores(state, held) for state in states])
 
-        choice = search(train, [{"shrinkage": shrinkage} for shrinkage in shrinkages], score_fold)
+        choice = search(
+            train, [{"shrinkage": shrinkage} for shrinkage in shrinkages], score_fold, train.folds()
+        )
         chosen = {"shrinkage": shrinkages[choice.index]}
         (state,) = _discriminants(*train.augmented(), [chosen["shrinkage"]])
         return choice.fitted(state, in_words(chosen), settings=chosen)

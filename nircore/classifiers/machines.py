@@ -100,7 +100,7 @@ class KernelMachine(Classifier):
         points = [(path.kernel, float(penalty)) for path in paths for penalty in path.penalties]
         grid = [self.setting(*point) for point in points]
         rows = max(TUNING_ROWS * len(train.y) // len(y), _FEWEST_TUNING_ROWS)
-        choice = search(train, grid, self._fold_scores(train, centre, paths), self.folds, rows)
+        choice = search(train, grid, self._fold_scores(train, centre, paths), train.folds(self.folds), rows)
         state = self._fit_one(x, y, centre, *points[choice.index])
         return choice.fitted(state, in_words(grid[choice.index]), settings=grid[choice.index])
 

@@ -9,36 +9,38 @@ from pydantic import Field
 from nircore.arrays import Bools, Floats, Ints, State
 from nircore.classifiers.base import Classifier, Cost, Fit, Training, balanced_weights
 from nircore.classifiers.linear import linear_scores
-from nircore.classifiers.tuning import search
+from nircore.classifiers.pls_folds import fold_scores
+from nircore.classifiers.tuning import FoldScores, search
 from nircore.errors import count
 
 _FLOOR = 1e-6  # share of each component's variance added within classes, lest a perfect fit leave none
 
 
-class Components(NamedTuple):
-    """With a components, the scores are `base` plus the first a terms of z_k × loadings_k + offsets_k."""
+class Decision(NamedTuple):
+    """With a components, the class scores are `base` plus the first a terms of z_k × slopes_k + offsets_k."""
 
-    centre: Floats  # (points,)
-    rotations: Floats  # (points, components): z = (x − centre) @ rotations
-    loadings: Floats  # (components, classes)
+    mixing: Floats  # (components, components), lower triangular: z = mixing @ PLS scores
+    slopes: Floats  # (components, classes)
     offsets: Floats  # (components, classes)
     base: Floats  # (classes,)
+
+    def every_count(self, t: Floats) -> Floats:
+        """(components, n, classes) class scores with 1, 2, ... of the (components, n) PLS scores."""
+        terms = (self.mixing @ t)[:, :, None] * self.slopes[:, None] + self.offsets[:, None]
+        return self.base + terms.cumsum(axis=0)
+
+
+class Components(NamedTuple):
+    centre: Floats  # (points,)
     directions: Floats  # (points, components), the PLS weights, of length 1
-    explained: Floats  # (components, classes) sum of squares of each class's indicator
+    rotations: Floats  # (points, components): (x − centre) @ rotations are scores of variance 1
+    loadings: Floats  # (components, classes), of the class indicators
+    priors: Floats  # (classes,)
 
-    def every_count(self, x: Floats) -> Floats:
-        """(components, n, classes) scores with 1, 2, ... components."""
-        z = (x - self.centre) @ self.rotations
-        return self.base + np.cumsum(z.T[:, :, None] * self.loadings[:, None] + self.offsets[:, None], axis=0)
-
-    def state(self) -> State:
-        shares = self.explained / (self.explained.sum(axis=0) + 1e-300)
-        return {
-            "centre": self.centre,
-            "coefficients": self.rotations @ self.loadings,
-            "intercepts": self.base + self.offsets.sum(axis=0),
-            "vip": np.sqrt(len(self.centre) * self.directions**2 @ shares),
-        }
+    def vip(self) -> Floats:
+        """(points, classes)."""
+        explained = self.loadings**2
+        return np.sqrt(len(self.centre) * self.directions**2 @ explained / (explained.sum(axis=0) + 1e-300))
 
 
 class PLSDA(Classifier):
@@ -64,16 +66,16 @@ class PLSDA(Classifier):
 
     def fit(self, train: Training) -> Fit:
         most = min(self.components or self.max_components, len(train.y) - 1, train.x.shape[1])
-        counts = range(most if self.components else 1, most + 1)
-
-        def score_fold(fit: Bools, test: Bools) -> Floats:
-            components = self._components(*train.take(fit).augmented(), most)
-            return components.every_count(train.x[test])[counts[0] - 1 :]
-
-        choice = search(train, [{"components": number} for number in counts], score_fold)
+        counts, tests = range(most if self.components else 1, most + 1), train.folds()
+        every = (
+            self._refitted(train, most) if train.augment or not tests else self._at_once(train, tests, most)
+        )
+        grid = [{"components": number} for number in counts]
+        choice = search(train, grid, lambda fit, test: every(fit, test)[counts[0] - 1 :], tests)
         chosen = counts[choice.index]
-        state = self._components(*train.augmented(), chosen).state()
-        return choice.fitted(state, count(chosen, "component"), settings={"components": chosen})
+        return choice.fitted(
+            self._state(train, chosen), count(chosen, "component"), settings=grid[choice.index]
+        )
 
     def scores(self, state: State, x: Floats) -> Floats:
         return linear_scores(state, x)
@@ -83,21 +85,60 @@ class PLSDA(Classifier):
 
     def cost(self, n: int, points: int, classes: int) -> Cost:
         most = self.components or self.max_components
-        return Cost(6 * most * (6e-5 + 4e-10 * n * points + 5e-9 * points * classes), 24 * n * points)
+        return Cost(most * (2e-4 + 1.5e-9 * n * points + 2e-8 * (n + points) * classes), 24 * n * points)
+
+    def _state(self, train: Training, number: int) -> State:
+        pls = self._components(*train.augmented(), number)
+        decision = self._decision(pls.loadings, pls.priors)
+        return {
+            "centre": pls.centre,
+            "coefficients": pls.rotations @ (decision.mixing.T @ decision.slopes),
+            "intercepts": decision.base + decision.offsets.sum(axis=0),
+            "vip": pls.vip(),
+        }
+
+    def _refitted(self, train: Training, number: int) -> FoldScores:
+        def score(fit: Bools, test: Bools) -> Floats:
+            pls = self._components(*train.take(fit).augmented(), number)
+            t = (train.x[test] - pls.centre) @ pls.rotations
+            return self._decision(pls.loadings, pls.priors).every_count(t.T)
+
+        return score
+
+    def _at_once(self, train: Training, tests: list[Bools], number: int) -> FoldScores:
+        """The same scores as `_refitted`, where the folds share their rows because none are made."""
+        members, weights = np.eye(train.n_classes)[train.y], np.zeros((len(tests), len(train.y)))
+        for row, test in zip(weights, tests, strict=True):
+            row[~test] = self._weights(train.y[~test])
+        scores = fold_scores(train.x, members, weights, number)
+
+        def score(fit: Bools, test: Bools) -> Floats:
+            fold = weights[:, test.argmax()].argmin()  # the one in which these rows weigh nothing
+            t, w = scores[fold], weights[fold]
+            return self._decision(t * w @ members, w @ members).every_count(t[:, test])
+
+        return score
+
+    def _weights(self, y: Ints) -> Floats:
+        return (balanced_weights(y) if self.balanced else np.ones(len(y))) / len(y)
 
     def _components(self, x: Floats, y: Ints, number: int) -> Components:
-        weights = (balanced_weights(y) if self.balanced else np.ones(len(y))) / len(y)
-        members, root = np.eye(y.max() + 1)[y], np.sqrt(weights)[:, None]
-        centre, priors = weights @ x, weights @ members
+        weights, members = self._weights(y), np.eye(y.max() + 1)[y]
+        centre, priors, root = weights @ x, weights @ members, np.sqrt(weights)[:, None]
         x = x - centre
         x *= root
         directions, rotations, t = _pls(x, root * (members - priors), number)
-        loadings = t.T @ (root * members)
+        return Components(centre, directions, rotations, t.T @ (root * members), priors)
+
+    def _decision(self, loadings: Floats, priors: Floats) -> Decision:
+        """The regression itself, or z·m − ‖m‖²/2 with scores z and class means m whitened within classes."""
+        identity = np.eye(len(loadings))
         if self.rule == "largest":
-            return Components(centre, rotations, loadings, 0 * loadings, priors, directions, loadings**2)
-        return Components(
-            centre, *_discriminants(rotations, loadings / priors, priors), directions, loadings**2
-        )
+            return Decision(identity, loadings, np.zeros_like(loadings), priors)
+        within = (1 + _FLOOR) * identity - loadings / priors @ loadings.T
+        whiten = np.linalg.inv(np.linalg.cholesky(within))  # its first a rows whiten the first a components
+        means = whiten @ loadings / priors
+        return Decision(whiten, means, -(means**2) / 2, np.log(priors))
 
 
 def _pls(x: Floats, targets: Floats, number: int) -> tuple[Floats, Floats, Floats]:
@@ -112,14 +153,3 @@ def _pls(x: Floats, targets: Floats, number: int) -> tuple[Floats, Floats, Float
     lengths = np.linalg.norm(model.T, axis=0)
     lengths[lengths <= 1e-7 * lengths.max()] = np.inf
     return model.W, model.R / lengths, model.T / lengths
-
-
-def _discriminants(rotations: Floats, means: Floats, priors: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """Terms of z·m − ‖m‖²/2, with the scores whitened within classes; `means` is (components, classes).
-
-    The whitening is triangular, so its first a rows are the whitening of the first a components.
-    """
-    within = (1 + _FLOOR) * np.eye(len(means)) - (means * priors) @ means.T
-    whiten = np.linalg.inv(np.linalg.cholesky(within))
-    means = whiten @ means
-    return rotations @ whiten.T, means, -(means**2) / 2, np.log(priors)

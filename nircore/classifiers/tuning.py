@@ -31,14 +31,18 @@ class Choice:
 
 
 def search(
-    train: Training, grid: Sequence[State], score_fold: FoldScores, folds: int = 5, rows: int | None = None
+    train: Training,
+    grid: Sequence[State],
+    score_fold: FoldScores,
+    tests: list[Bools],
+    rows: int | None = None,
 ) -> Choice:
     """The setting with the best held-out balanced accuracy; the middle one where nothing can be held out.
 
-    Each fold trains on at most about `rows` rows.
+    `tests` are from `train.folds`. Each fold trains on at most about `rows` rows.
     """
     held_out = np.full((len(train.y), train.n_classes), np.nan)
-    tests, rng = train.folds(folds), np.random.default_rng(train.seed)
+    rng = np.random.default_rng(train.seed)
     if not tests:
         return Choice(len(grid) // 2, held_out, [])
     held, parts = [], []

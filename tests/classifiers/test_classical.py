@@ -154,7 +154,9 @@ def test_a_tie_in_accuracy_goes_to_the_clearer_lead():
     train = training(np.zeros((20, 1)), np.arange(20) % 2)
     even, uneven = np.eye(2)[train.y], np.eye(2)[train.y] * np.linspace(0.01, 9, 20)[:, None]
     settings = np.stack([uneven, even, even * np.nan, 1 - even])
-    choice = tuning.search(train, [{"i": i} for i in range(4)], lambda fit, test: settings[:, test])
+    choice = tuning.search(
+        train, [{"i": i} for i in range(4)], lambda fit, test: settings[:, test], train.folds()
+    )
     assert choice.index == 1
     assert [(row["i"], round(row["score"], 9)) for row in choice.surface] == [(0, 1), (1, 1), (3, 0)]
 

@@ -163,12 +163,14 @@ def test_balanced_plsda_is_lda_on_the_scores_of_classes_repeated_to_equal_size()
     np.testing.assert_allclose(found - found[:, :1], expected - expected[:, :1], atol=1e-3)
 
 
-def test_plsda_held_out_scores_are_those_of_refits_with_the_chosen_count():
-    train, _ = problem()
-    fit, test = PLSDA().fit(train), train.folds()[0]
-    refit = scores(PLSDA(**fit.details["settings"]), train.take(~test), train.x[test])
-    assert len(fit.details["surface"]) == 20
-    np.testing.assert_allclose(fit.held_out[test], refit, atol=1e-8)
+@pytest.mark.parametrize("points", [3, 30, 120])
+@pytest.mark.parametrize("method", [PLSDA(), PLSDA(components=20), PLSDA(rule="largest", balanced=False)])
+def test_plsda_held_out_scores_are_those_of_refits_with_the_chosen_count(method, points):
+    train, _ = problem(points=points)
+    fit = method.fit(train)
+    for test in train.folds():
+        refit = scores(method.changed(**fit.details["settings"]), train.take(~test), train.x[test])
+        np.testing.assert_allclose(fit.held_out[test], refit, rtol=1e-5, atol=1e-7)
 
 
 @pytest.mark.parametrize("points", [20, 90])
