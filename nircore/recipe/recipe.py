@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, SerializeAsAny, model_validator
 
-from nircore.arrays import Ints
+from nircore.arrays import Ints, State
 from nircore.classifiers import CLASSIFIERS
 from nircore.classifiers.base import Classifier, Cost
 from nircore.errors import NircoreError, listing
@@ -61,6 +61,13 @@ class Recipe(Settings):
         return self.changed(
             classifier=adjusted(self.classifier), ranker=self.ranker and adjusted(self.ranker)
         )
+
+    def simplified(self, details: State) -> Self | None:
+        """This recipe with the plain method that a fit's `details` offer in place of its classifier."""
+        if "simple_recipe" not in details or spectral_length(self.steps) < len(self.steps):
+            return None
+        offer = details["simple_recipe"]
+        return self.changed(steps=[*self.steps, *offer["steps"]], classifier=offer["classifier"])
 
     def cost(self, y: Ints, points: int) -> Cost:
         """A rough forecast for one fit on rows of these classes."""

@@ -14,9 +14,8 @@ from nircore.evaluation import summary
 from nircore.evaluation.evaluate import Evaluation
 from nircore.evaluation.result import Result
 from nircore.evaluation.summary import percent
+from nircore.figures import auto, spectra
 from nircore.figures import results as figures
-from nircore.figures import spectra
-from nircore.recipe import Recipe
 from nircore.settings import digest
 from nircore.ui import jobs, text, training, widgets
 from nircore.workspace.runs import Run
@@ -171,10 +170,15 @@ def _fits(result: Result) -> None:
 
 
 def _auto_choices(result: Result, details: State) -> None:
-    simple = Recipe.parse(result.recipe.to_json() | details["simple_recipe"] | {"ranker": None})
-    job = Evaluation(recipe=simple, validation=result.validation)
-    text.caption(f"If you must file a simple method, its best single member is: {simple.describe()}.")
+    widgets.chart(auto.weights(details), "what Auto chose")
+    if not (simple := result.recipe.simplified(details)):
+        return
+    widgets.chart(auto.regions(details, result.data.axis_unit), "where Auto looks")
+    text.caption(
+        f"If you must file a simple method, the best single member is {simple.describe()}. It was picked "
+        "from many on most of these specimens, so confirm it on new ones."
+    )
     if st.button("Train the simple method", icon=":material/swap_horiz:"):
-        training.adopt(job)
+        training.adopt(job := Evaluation(recipe=simple, validation=result.validation))
         jobs.run_for(job).start()
         st.rerun()
