@@ -132,7 +132,9 @@ def _facts(reading: Reading) -> dict[str, Any]:
         "columns": list(data.columns),
         "n_files": reading.n_files,
         "formats": reading.formats,
-        "understood": {name: value for name, value in understood.items() if not name.endswith("unit")},
+        "understood": {
+            name: value for name, value in understood.items() if not name.endswith("unit") and value != ""
+        },
         "notes": list(data.notes),
     }
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nircore.dataset import check_size
 from nircore.errors import NircoreError, count, listing, message
-from nircore.readers.formats import format_of, read_as
+from nircore.readers.formats import damage_explained, format_of
 from nircore.readers.options import ReadOptions
 from nircore.readers.scans import Account, Ambiguous, Scans
 from nircore.readers.sources import Source
@@ -58,8 +58,8 @@ def read_each(
     rows = values = 0
     for done, source in enumerate(sources, 1):
         try:
-            known = format_of(source)
-            files.append(File(source, known.name, read_as(known, source, options)))
+            with damage_explained(known := format_of(source)):
+                files.append(File(source, known.name, known.read(source, options)))
         except (NircoreError, OSError) as error:
             faults[source] = error if isinstance(error, NircoreError) else NircoreError(message(error))
         else:

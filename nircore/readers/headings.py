@@ -21,7 +21,7 @@ _ROLES = {
     "样品 样本 样品名称 样本名称 "
     "样品名 样本名 样品编号 样本编号 样品号 样本号 样品id 样本id "
     "name id filename file spectrumname spectrumid "
-    "名称 编号 文件名 文件 no 序号",
+    "名称 编号 文件名 文件 no nr 序号",
     "axis_unit": "axisunit",
     "y_unit": "yunit",
 }

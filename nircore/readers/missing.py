@@ -19,9 +19,9 @@ def with_missing_handled(data: Dataset, choice: str, account: Account) -> Datase
     firsts = (axes.position(data.axis[absent[row].argmax()], data.axis_unit) for row in rows)
     places = listing(f"{name} (at {first})" for name, first in zip(data.samples[rows], firsts, strict=True))
     found = f"{count(int(absent.sum()), 'value is', 'values are')} missing, in {places}."
+    account.questions["missing"] = "What should be done about the missing values?"
     if choice == "keep":
         account.notes.append(f"{found} Choose fill, drop-rows or drop-bands with --missing.")
-        account.questions["missing"] = "What should be done about the missing values?"
         return data.changed(spectra=np.where(absent, np.nan, data.spectra))
     handle = {"fill": _filled, "drop-rows": _without_rows, "drop-bands": _without_bands}[choice]
     data, done = handle(data, absent)

@@ -97,7 +97,7 @@ def _rows(
     roles.name_rows(rows, options, account)
     sheets = [_given_sheet(source, rows) for source in given]
     for source in list(faults)[:20]:
-        with suppress(NircoreError, ValueError, OSError):
+        with suppress(NircoreError, OSError):
             if (sheet := find_sheet(source, rows)) and sheet.matched >= min(2, len(rows)):
                 sheets.append(sheet)
                 del faults[source]
@@ -111,7 +111,7 @@ def _given_sheet(source: Source, rows: Rows) -> SampleSheet:
     try:
         sheet = find_sheet(source, rows)
     except NircoreError as error:
-        raise NircoreError(f"The sample sheet {source.name} cannot be read: {error}") from error
+        raise NircoreError(f"The sample sheet {source.name} cannot be used: {error}") from error
     if sheet is None:
         raise NircoreError(
             f"No column of {source.name} names a spectrum. It should list names like {rows.names[0]}."

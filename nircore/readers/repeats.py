@@ -74,7 +74,7 @@ def _by_spectra(data: Dataset) -> Ints | None:
     bands = np.nan_to_num(np.add.reduceat(data.spectra, starts, axis=1) / np.diff([*starts, len(data.axis)]))
     centred = bands - bands.mean(axis=1, keepdims=True)
     shapes = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
-    classes = [np.flatnonzero(data.y == label) for label in np.unique(data.y)]
+    classes: list[Ints] = [np.flatnonzero(data.y == label) for label in np.unique(data.y)]
     # Repacking a sample changes its offset and scale but not its shape, so both views are tried.
     for view in (shapes, bands):
         sampled = [len(near) > 1 for rows in classes for near in _near(view[rows], 1 + len(data) // 300)]

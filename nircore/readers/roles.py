@@ -42,6 +42,12 @@ def assign(rows: Rows, options: ReadOptions, account: Account) -> dict[str, Any]
         for role in (*given, "split")
         if sources[role]
     }
+    if (
+        not sources["group"]
+        and not options.group
+        and (any(rows.numbered) or len(set(rows.names)) < len(rows))
+    ):
+        account.understood["group"] = ""  # by name
     if sources["split"].startswith("folder"):
         found["split"] = [_SPLITS[folder.lower()] for folder in found["split"]]
     columns = {
@@ -130,7 +136,8 @@ def _guess_label(rows: Rows, sources: dict[str, str], options: ReadOptions, acco
     grouped = (
         [sources["group"]] if headings.key(sources["group"]) in ("group", "groups", "组别", "分组") else []
     )
-    grouped = [name for name in grouped if not options.group and _holds_classes(rows.cells(name), each=8)]
+    is_plain = options.group or {"sample", "group"} <= set(rows.columns)
+    grouped = [name for name in grouped if not is_plain and _holds_classes(rows.cells(name), each=5)]
     likely = (
         folders
         or columns

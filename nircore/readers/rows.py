@@ -44,6 +44,8 @@ class Rows:
             rows.numbered += [counted and n == 1 and file.format == "Bruker OPUS"] * n
         for column in rows.columns.values():
             column += [""] * (len(rows) - len(column))
+        if len(set(rows.names)) == 1 < len(rows):  # one folder per scan, each with the same file name
+            rows.names = ["/".join(parts[:-1]) for parts in rows.files]
         rows._derive()
         return rows
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from nircore.errors import NircoreError, count, listing
 from nircore.readers import headings
-from nircore.readers.formats import excel, format_of, text
+from nircore.readers.formats import damage_explained, excel, format_of, text
 from nircore.readers.options import ReadOptions
 from nircore.readers.rows import Rows
 from nircore.readers.scans import Account
@@ -64,11 +64,7 @@ class SampleSheet:
 
 def find_sheet(source: Source, rows: Rows) -> SampleSheet | None:
     """The table in `source` whose column names the most spectra, or None if none names any."""
-    known = format_of(source)
-    if known is text.FORMAT:
-        grids = [text_grid(source, ReadOptions(), Account())]
-    else:
-        grids = [load() for load in excel.sheet_grids(source).values()] if known is excel.FORMAT else []
+    grids = _grids(source)
     aliases = [
         [_plain(alias) for alias in ("/".join(parts), name, parts[-1], stem, *parts[-2:-1])]
         for parts, name, stem in zip(rows.files, rows.names, rows.stems, strict=True)
@@ -82,6 +78,13 @@ def find_sheet(source: Source, rows: Rows) -> SampleSheet | None:
     # A column of classes also matches every folder, so the count of distinct rows decides.
     best = max(sheets, key=lambda sheet: len({lines[0] for lines in sheet.matches if lines}), default=None)
     return best if best and best.matched else None
+
+
+def _grids(source: Source) -> list[Grid]:
+    with damage_explained(known := format_of(source)):
+        if known is text.FORMAT:
+            return [text_grid(source, ReadOptions(), Account())]
+        return [load() for load in excel.sheet_grids(source).values()] if known is excel.FORMAT else []
 
 
 def _matches(keys: list[str], aliases: list[list[str]]) -> list[list[int]]:

@@ -42,7 +42,7 @@ class Scans:
 
     def __post_init__(self) -> None:
         self.spectra, self.axis = np.atleast_2d(self.spectra), np.asarray(self.axis, dtype=float)
-        check_size(*self.spectra.shape, "it")
+        check_size(len(self.spectra), self.spectra.shape[1], "it")
         if self.spectra.shape[1] != len(self.axis):
             raise NircoreError(f"it has {self.spectra.shape[1]:,} values for {len(self.axis):,} axis points.")
         if len(self.axis) < 2 or not np.isfinite(self.axis).all():

@@ -26,7 +26,6 @@ class Source:
     parts: tuple[str, ...]  # folders, then the file's name; a zip counts as a folder
     size: int
     open: Callable[[], IO[bytes]]
-    named: bool = False  # by the user, rather than found in a folder
 
     @property
     def name(self) -> str:
@@ -56,13 +55,13 @@ def gather(paths: Iterable[Path], stack: ExitStack) -> list[Source]:
                 raise NircoreError(f"{path.name} takes the count past the limit of {MAX_FILES:,} files.")
     levels = zip(*(parts[:-1] for parts in found), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    return [Source(parts[shared:], file.size, file.open, file.named) for parts, file in found.items()]
+    return [Source(parts[shared:], file.size, file.open) for parts, file in found.items()]
 
 
 def _on_disk(path: Path) -> Iterator[Source]:
     path = Path(os.path.normpath(path.expanduser().absolute()))
     if path.is_file():
-        yield Source(path.parts, path.stat().st_size, partial(path.open, "rb"), named=True)
+        yield _source(path)
     elif not path.is_dir():
         raise NircoreError(f"There is no file or folder at {path}. Check the name.")
     visited = set()
@@ -74,7 +73,11 @@ def _on_disk(path: Path) -> Iterator[Source]:
         folders[:] = natural_order(name for name in folders if not _is_litter(name))
         for name in natural_order(name for name in names if not _is_litter(name)):
             if (file := Path(folder, name)).is_file():
-                yield Source(file.parts, file.stat().st_size, partial(file.open, "rb"))
+                yield _source(file)
+
+
+def _source(path: Path) -> Source:
+    return Source(path.parts, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _refuse(error: OSError) -> None:

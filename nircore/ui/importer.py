@@ -58,8 +58,7 @@ def _sources(key: str, folder: Path, local: bool) -> None:
         else:
             kind = "directory" if way == "Folder" else True
             _uploader("Spectra", f"{key} {way}", pending.replace_with, kind, label_visibility="collapsed")
-    if not pending.stamp:
-        text.caption("Subfolders' names become the labels." if way == "Folder" else f"{_FORMATS}.")
+        st.caption("Subfolders' names become the labels." if way == "Folder" else f"{_FORMATS}.", width=290)
 
 
 def _uploader(label: str, key: str, store: Callable[[Any], None], kind: Any = True, **options: Any) -> None:
@@ -172,9 +171,9 @@ def _notes(reading: Reading, labelled: bool) -> None:
 def _more(choices: Choices, options: Iterable[str]) -> None:
     with (
         st.popover("More choices", icon=":material/tune:", key=f"{choices.key} more"),
-        st.container(width=520),
+        st.container(width=640),
     ):
-        with st.grid(2, min_column_width=160, vertical_alignment="bottom"):
+        with st.grid(3, min_column_width=160, vertical_alignment="bottom"):
             for option in options:
                 choices.draw(option)
         _uploader("Add files, or a sample sheet that lists them", f"{choices.key} added", choices.pending.add)

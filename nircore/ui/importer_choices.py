@@ -15,6 +15,7 @@ from nircore.ui.importer_store import Pending
 
 ROLES = ("label", "group", "batch", "sample")
 _ENCODINGS = ("utf-8", "utf-16", "gb18030", "cp1252", "big5", "shift-jis", "cp1251")
+_UNSET = {"axis_unit": "Not stated", "y_unit": "Not stated", "group": "By name"}
 _WORDS = {
     NONE: "None",
     REPEATS: "Detect repeat scans",
@@ -46,7 +47,7 @@ class Choices:
         common: dict[str, Any] = {
             "label": question or field.title,
             "key": key,
-            "placeholder": "Not stated" if option.endswith("unit") else "Automatic",
+            "placeholder": _UNSET.get(option, "Automatic"),
             "on_change": lambda: self.pending.choose(option, _given(st.session_state[key])),
         }
         shown, options = self._shown(option), self._options(option)
@@ -76,7 +77,7 @@ class Choices:
         if examples is None:
             return _WORDS.get(value, axes.symbol(value))
         name = value.replace("part:", "name part ").replace("folder:", "folder level ")
-        return f"{name} ({', '.join(example[:16] for example in examples[:2])}…)"
+        return f"{name} ({', '.join(example[:24] for example in examples[:2])}…)"
 
 
 def _given(value: Any) -> Any:

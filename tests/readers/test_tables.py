@@ -90,6 +90,29 @@ def test_header_rows_repeated_header_and_totals_are_not_spectra(reread):
     assert "row 11 (Mean)" in data.notes[0]
 
 
+@pytest.mark.parametrize("delimiter", ", ")
+def test_header_written_as_a_comment(tmp_path, delimiter):
+    np.savetxt(tmp_path / "t.txt", spectra(6), delimiter=delimiter, header=delimiter.join(map(str, AXIS)))
+    data = read(tmp_path / "t.txt")
+    assert (data.axis.tolist(), data.spectra.tolist()) == (AXIS.tolist(), spectra(6).tolist())
+
+
+def test_columns_headed_by_a_number_off_the_axis_are_not_points(reread):
+    rows = [["label", 1031, *AXIS.tolist(), 25], *(["a", 7, *values, 3] for values in spectra(6).tolist())]
+    assert list(reread(rows).columns) == ["1031", "25"]
+
+
+def test_spectra_that_only_rise_are_not_taken_for_axes(reread):
+    values = 100 * np.arange(6)[:, None] + np.arange(20)
+    assert reread([range(1, 21), *values.tolist()]).spectra.tolist() == values.tolist()
+
+
+def test_two_columns_under_jcamp_labels(tmp_path):
+    path = two_columns(tmp_path / "a.txt")
+    path.write_bytes(b"##TITLE=tea\n##XUNITS=1/CM\n##YUNITS=%T\n" + path.read_bytes())
+    assert (read(path).axis_unit, read(path).y_unit) == ("cm-1", "transmittance (%)")
+
+
 def test_pairs_of_columns(reread):
     first, second = spectra(2)
     body = zip(AXIS, first, AXIS + 0.5, second, strict=True)

@@ -3,6 +3,8 @@
 import struct
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -43,10 +45,12 @@ def format_of(source: Source) -> Format:
     raise NircoreError("its format is not one that nircore knows. Export it as CSV, JCAMP-DX or SPC.")
 
 
-def read_as(known: Format, source: Source, options: ReadOptions) -> list[Scans]:
+@contextmanager
+def damage_explained(known: Format) -> Iterator[None]:
+    """Whatever a parser trips over becomes a plain cause."""
     try:
         with np.errstate(all="ignore"):
-            return known.read(source, options)
+            yield
     except NircoreError:
         raise
     except _DAMAGE as error:

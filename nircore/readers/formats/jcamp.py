@@ -9,6 +9,7 @@ from nircore.dataset import check_size
 from nircore.errors import NircoreError
 from nircore.readers import units
 from nircore.readers.encodings import encoding_of
+from nircore.readers.formats.text import FORMAT as TEXT
 from nircore.readers.options import ReadOptions
 from nircore.readers.scans import Format, Scans, even_axis
 from nircore.readers.sources import Source
@@ -29,6 +30,8 @@ def _claims(head: bytes, suffix: str) -> bool:
 
 def _read(source: Source, options: ReadOptions) -> list[Scans]:
     content = source.read()
+    if not re.search(rb"##\s*(XY|PEAK|DATA.?TABLE|NPOINTS)", content, re.IGNORECASE):
+        return TEXT.read(source, options)  # Shimadzu heads its two-column text with the same labels
     text = content.decode(options.encoding or encoding_of([content]), "replace")
     blocks = [block for block in _blocks(text) if {"XYDATA", "XYPOINTS"} & set(block)]
     if not blocks:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from nircore.errors import NircoreError, listing
 from nircore.readers.scans import Account, Scans
 
+_EMPTY = "holds no spectra"
+
 
 def from_sheets(names: list[str], wanted: str | None, read: Callable[[str], list[Scans]]) -> list[Scans]:
     """The sheet that is wanted, all that hold spectra, or else the first that does."""
@@ -19,7 +21,7 @@ def from_sheets(names: list[str], wanted: str | None, read: Callable[[str], list
         if found and not every:
             break
     if not found:
-        telling = (fault for fault in faults.values() if "holds no spectra" not in str(fault))
+        telling = (fault for fault in faults.values() if _EMPTY not in str(fault))
         raise next(telling, NircoreError("it holds no spectra: no table in it has an axis and numbers."))
     if every:
         for name, blocks in found.items():
@@ -43,10 +45,9 @@ def _account_for(
     account: Account, names: list[str], used: list[str], faults: dict[str, NircoreError], wanted: str | None
 ) -> None:
     account.sheets, account.understood["sheet"] = names, wanted or used[0]
+    if len(names) > 1:
+        account.questions["sheet"] = "Which sheet holds your spectra?"
     if wanted is None and len(names) > 1:
-        question = "Which sheet holds your spectra?" if used[0] != names[-1] else ""
-        account.assume(
-            "sheet", f"'{used[0]}' was read, the first of {listing(names)} to hold spectra.", question
-        )
-    elif faults:
-        account.notes += [f"'{name}' was left out: {fault}" for name, fault in faults.items()]
+        account.assume("sheet", f"'{used[0]}' was read, the first of {listing(names)} to hold spectra.")
+    telling = {name: fault for name, fault in faults.items() if wanted or _EMPTY not in str(fault)}
+    account.notes += [f"'{name}' was left out: {fault}" for name, fault in telling.items()]

@@ -36,7 +36,7 @@ def _new(content: bytes, order: str) -> list[Scans]:
         order + "B2xbI2dI2B", content
     )
     own_axes, n, at = flags & _OWN_AXES, n if flags & _MULTIPLE else 1, 512
-    axis = np.empty(0)
+    axis: Floats = np.empty(0)
     if flags & _X_VALUES and not own_axes:
         axis, at = np.frombuffer(content, order + "f4", points, at), at + 4 * points
     elif not own_axes:

@@ -59,7 +59,7 @@ def candidate(grid: Grid, line: int, filled: Ints) -> Axis | None:
     cells, values = grid.row(line), grid.numbers[line].copy()
     elsewhere = filled - np.isfinite(values) > 0
     style = _undecorate(cells, values)
-    columns = np.flatnonzero(np.isfinite(values))
+    columns: Ints = np.flatnonzero(np.isfinite(values))
     backed = columns[elsewhere[columns]]
     if len(backed) < MIN_POINTS:
         return None
@@ -88,7 +88,7 @@ def is_axis(axis: Axis, grid: Grid) -> bool:
 def is_spectrum(numbers: Floats) -> bool:
     """Whether a line is plainly no axis, without a look at its text."""
     values = numbers[np.isfinite(numbers)]
-    return len(values) > 100 and np.median(values) < _LEAST_PHYSICAL and not is_ordered(values[20:-20])
+    return bool(len(values) > 100 and np.median(values) < _LEAST_PHYSICAL and not is_ordered(values[20:-20]))
 
 
 def is_ordered(values: Floats) -> bool:
@@ -100,6 +100,9 @@ def restates(other: Axis, axis: Axis, grid: Grid) -> bool:
     """Whether a second line gives the same points again: in another unit, or numbered."""
     if not (is_ordered(other.values) and len(other.columns) >= 0.9 * len(axis.columns)):
         return False
+    last = grid.numbers[-1, axis.columns]
+    if is_ordered(last) and not other.named:
+        return False  # the spectra themselves only rise or fall
     if axis.counts and other.physical and other.regular:
         return True
     with np.errstate(invalid="ignore"):
@@ -130,12 +133,15 @@ def _undecorate(cells: list[str], values: Floats) -> tuple[str, str]:
 
 
 def _without_strays(backed: Ints, columns: Ints, values: Floats) -> Ints:
-    """Drop a number at either end that is far from the rest, such as a 0 in the corner or a year."""
+    """Drop a number at either end that is far off or out of step, such as a 0 in the corner or a year."""
     for end in (slice(1, None), slice(None, -1)):
         if len(backed) > 5:
             rest = values[backed[end]]
             step = np.median(np.diff(np.sort(rest)))
-            if np.ptp(values[backed]) - np.ptp(rest) > 30 * step > 0 and is_ordered(rest[1:-1]):
+            far = np.ptp(values[backed]) - np.ptp(rest) > 30 * step > 0
+            (value,) = values[np.setdiff1d(backed, backed[end])]
+            wedged = 0 < np.abs(rest - value).min() <= step / 2 and rest.min() < value < rest.max()
+            if (far or wedged) and is_ordered(rest[1:-1]):
                 backed = backed[end]
     # Empty bands belong to the axis too, where they adjoin the others and follow on from them.
     runs = np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)

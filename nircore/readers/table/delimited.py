@@ -6,12 +6,12 @@ import io
 import mmap
 import re
 from functools import cache
-from itertools import product
+from itertools import product, takewhile
 from math import isfinite
 
 import numpy as np
 
-from nircore.dataset import MAX_VALUES
+from nircore.dataset import MAX_POINTS, MAX_VALUES, check_size
 from nircore.errors import NircoreError
 from nircore.readers.encodings import encoding_of
 from nircore.readers.options import ReadOptions
@@ -31,10 +31,15 @@ def text_grid(source: Source, options: ReadOptions, account: Account) -> Grid:
     content, encoding = _utf8(source, options.encoding)
     delimiter, decimal = _marks(_sample(content), options)
     account.understood |= {"encoding": encoding.replace("_", "-"), "delimiter": delimiter, "decimal": decimal}
+    if not options.encoding and not encoding.startswith("utf"):
+        account.assume("encoding", f"The text was read as {encoding}.")
     records, point = Records(content, DELIMITERS[delimiter]), DECIMALS[decimal]
+    _uncomment_header(records)
     _align_row_names(records)
     width = int(records.widths.max())
     _check_cells(len(records) * width)
+    if width == 2 and len(records) > 2 * MAX_POINTS:  # one spectrum, and too long however many titles it has
+        check_size(1, len(records), "it")
 
     @cache
     def row(index: int) -> list[str]:
@@ -108,6 +113,15 @@ def _marks(sample: list[str], options: ReadOptions) -> tuple[str, str]:
     return max(product(choices, [options.decimal] if options.decimal else decimals), key=digits)
 
 
+def _uncomment_header(records: Records) -> None:
+    """NumPy and gnuplot write the header as the last of the opening comments."""
+    comments = list(takewhile(lambda cells: cells[0].startswith("#"), map(records.row, range(len(records)))))
+    if 0 < len(comments) < len(records):  # or else # starts every sample's name
+        first, *rest = comments[-1]
+        alone = first == "#" and records.mark == " " and rest
+        records.amend(len(comments) - 1, rest if alone else [first[1:].strip(), *rest])
+
+
 def _align_row_names(records: Records) -> None:
     """R writes no heading over its row names, so its header is one cell short."""
     widths = records.widths
@@ -120,7 +134,7 @@ def _align_row_names(records: Records) -> None:
         len(full) > 0.6 * np.count_nonzero(widths[header + 1 :] > 1) and widths[header] not in widths[:header]
     )
     if is_r and (not label_is_last or first[0] == "1"):
-        records.indent(header)
+        records.amend(header, ["", *records.row(header)])
 
 
 def _note_thousands(cells: list[str], point: str, account: Account) -> None:

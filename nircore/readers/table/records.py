@@ -23,19 +23,19 @@ class Records:
         self.content, self.mark = content, mark
         sizes, widths = np.array([(len(line), _width(line, ord(mark))) for line in lines_of(content)]).T
         self.starts, self.widths = np.cumsum([0, *sizes.tolist()]).tolist(), widths
-        self._indented = -1
+        self._amended: dict[int, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self.widths)
 
-    def indent(self, row: int) -> None:
-        """Put an empty cell before a row's first."""
-        self._indented = row
-        self.widths[row] += 1
+    def amend(self, row: int, cells: list[str]) -> None:
+        self._amended[row], self.widths[row] = cells, len(cells)
 
     def row(self, row: int) -> list[str]:
+        if row in self._amended:
+            return self._amended[row]
         line = _text(self.content[self.starts[row] : self.starts[row + 1]])
-        cells = [""] * int(row == self._indented) + line.split(self.mark)
+        cells = line.split(self.mark)
         return list(map(self._released, cells)) if _HELD_MARK in line or _HELD_NEWLINE in line else cells
 
     def column(self, index: int) -> list[str]:
@@ -46,7 +46,7 @@ class Records:
 
     def _cell_at(self, row: int, index: int, back: int) -> str:
         """Found from the nearer end of its row, without touching the thousands of cells between."""
-        if back <= 0 or row == self._indented:
+        if back <= 0 or row in self._amended:
             return "" if back <= 0 else self.row(row)[index]
         start, stop, mark = self.starts[row], self.starts[row + 1], self.mark.encode()
         for reach in (300, stop - start):

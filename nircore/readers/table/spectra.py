@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from nircore.readers.table.columns import side_columns
 from nircore.readers.table.grid import Grid
 from nircore.readers.table.layout import Layout, find_layout
 
-_DECLARED_Y = re.compile(r"(y.?(units?|axis)|data|mode|units?)\s*[:=]\s*(.+)", re.IGNORECASE)
+_DECLARED_Y = re.compile(r"\W*(y.?(units?|axis)[\s:=]+|(?:data|mode|units?)\s*[:=]\s*)(.+)", re.IGNORECASE)
 
 
 def table_scans(grid: Grid, options: ReadOptions, account: Account) -> list[Scans]:
@@ -60,7 +61,7 @@ def _spectrum_lines(layout: Layout, account: Account) -> Ints:
         raise NircoreError("it has an axis but no spectra under it. Export the spectra again.")
     used = {*kept, *lines[repeats].tolist(), axis.line, *(spare.line for spare in layout.spare_axes)}
     others = (line for line in range(kept[0], len(grid.numbers)) if line not in used)
-    texts = {line: [cell for cell in grid.row(line) if cell.strip()] for line in others}
+    texts = {line: [cell for cell in grid.row(line) if cell.strip()] for line in islice(others, 100)}
     named = [
         f"{line + 1} ({cells[0][:30]})" for line, cells in texts.items() if re.search(r"\w", "".join(cells))
     ]
@@ -72,7 +73,8 @@ def _spectrum_lines(layout: Layout, account: Account) -> Ints:
 def _is_summary(cells: list[str], layout: Layout) -> bool:
     start = layout.axis.columns[0]
     words = [cell for cell in cells[:start] if re.search(r"[^\d\s.,+-]", cell)]
-    return len(words) == 1 and headings.names_summary(words[0])
+    unlabelled = start == 1 or not all(cell.strip() for cell in cells[:start])
+    return len(words) == 1 and headings.names_summary(words[0]) and unlabelled
 
 
 def _check_widths(layout: Layout, lines: Ints) -> None:
@@ -139,7 +141,9 @@ def _y_unit(layout: Layout) -> str:
 def _result_only(scans: Scans) -> Scans:
     """An export whose columns are quantities holds one spectrum: its result, not the raw signals."""
     names = scans.columns.get(headings.HEADING, [])
-    kinds = [units.y_unit(name) if len(name) > 1 else "" for name in names]
+    # A alone is absorbance beside a stated axis unit, but a name among B and C.
+    alone = len(names) == 1 and scans.axis_unit
+    kinds = [units.y_unit(name) if len(name) > 1 or alone else "" for name in names]
     results = [index for index, kind in enumerate(kinds) if kind]
     raw = [headings.names_raw_signal(name) for name in names]
     if len(scans.spectra) == 1:
