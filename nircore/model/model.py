@@ -189,7 +189,7 @@ class Model:
 
 
 def _hashes(data: Dataset) -> Ints:
-    return np.frombuffer(b"".join(digest[:8] for digest in data._row_digests), dtype="<i8")
+    return np.frombuffer(b"".join(digest[:8] for digest in data.row_digests), dtype="<i8")
 
 
 def kept_columns(steps: tuple[Step, ...], axis: Floats) -> Ints:

@@ -1,0 +1,67 @@
+import numpy as np
+
+import nircore
+from nircore.model import Model
+from nircore.readers.plain import write_table
+from nircore.recipe import named
+from tests.support import simulated
+
+SPECTRA = 1  # the second upload on Predict; the first takes a model
+
+
+def written(data, path):
+    write_table(data, path)
+    return path
+
+
+def test_from_a_file_to_a_saved_model_verdicts_and_reports(app, tmp_path):
+    data, lots = simulated((20, 20, 20), effect=2), simulated((2, 2, 2), scans=2, effect=2, seed=1)
+    spectra, labels = lots.spectra.copy(), lots.labels.copy()
+    spectra[:2] += np.exp(-(((lots.axis - 1350) / 20) ** 2))
+    labels[-2:] = "<b>当归</b>"
+    app.open().upload(written(data, tmp_path / "lots.csv")).click("Use these spectra")
+    app.go("Train").click("Train").see("Balanced accuracy").click("Save model").see(
+        "contains training spectra"
+    )
+    (tmp_path / "model.nircore").write_bytes(app.download("Model file"))
+    assert nircore.load(tmp_path / "model.nircore").card.figures.caught.specimens == 60
+    (tmp_path / "report.html").write_bytes(app.download("Report"))
+    app.click("Challenge test", "tab").see("Each class was left out in turn")
+
+    today = written(lots.changed(spectra=spectra, labels=labels), tmp_path / "today.csv")
+    app.go("Predict").upload(today, index=SPECTRA).click("Use these spectra")
+    app.open("predict").see("specimen 0 is unknown").see("most of all near 1,356 nm")
+    assert "do not match their label: specimen 0" in app.errors()[0]
+    assert "never learnt <b>当归</b>" in app.text()
+    assert "specimen 0,2,unknown" in app.download("CSV").decode()
+    assert b"Prediction report" in app.download("Report")
+    app.click("External validation", "tab").see("Strangers are caught")
+
+    app.context.set_offline(True)
+    report = app.context.new_page()
+    report.goto((tmp_path / "report.html").as_uri())
+    assert report.locator(".js-plotly-plot").count() == report.locator("figure").count() == 4
+    assert report.pdf().startswith(b"%PDF")
+
+
+def test_predict_opens_on_an_example_and_refuses_what_does_not_fit(app, tmp_path):
+    app.open("predict").see("an example on simulated honey").see("lot 03 is unknown")
+    path = tmp_path / "tablets.nircore"
+    Model.fit(named("plsda"), simulated()).save(path)
+    (tmp_path / "cut.nircore").write_bytes(path.read_bytes()[:500])
+    app.upload(tmp_path / "cut.nircore").see("cut.nircore is damaged")
+    app.upload(path).see("Upload new spectra").click("Try it on Herb origin demo")
+    assert "but this model needs 1,000 to 2,000 nm" in app.errors()[0]
+    app.click("Delete").click("Delete this model for good").see("an example on simulated honey")
+
+
+def test_one_class_is_validated_and_saved_with_simca(app, tmp_path):
+    app.open().upload(written(simulated((25,)), tmp_path / "genuine.csv")).click("Use these spectra")
+    if "Load it anyway" in app.text():
+        app.click("Load it anyway")
+    app.go("Train").see("use simca").choose("Classifier", "DD-SIMCA").click("Train").see(
+        "Genuine lots pass"
+    ).settle()
+    assert [name for _, name in app.traces()] == ["Accepted as class 0", "class 0"]
+    app.click("Save model").see("Saved as genuine")
+    assert b"acceptance area of class 0" in app.download("Report")
