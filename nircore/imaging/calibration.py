@@ -77,9 +77,9 @@ def _from_header(scan: Envi, level: float) -> Calibration:
     """Apply the header's own scaling: gain × stored + offset, over the reflectance scale factor."""
     header, shape = scan.header, (scan.bands, scan.columns)
     kind = "data reflectance" if header.text("data reflectance gain values") else "data"
-    gain, shift = header.per_band(f"{kind} gain values"), header.per_band(f"{kind} offset values")
-    gain = np.ones(scan.bands) if gain is None else gain
-    offset = np.zeros(scan.bands) if shift is None else -shift / np.where(gain == 0, 1, gain)
+    stated, shift = header.per_band(f"{kind} gain values"), header.per_band(f"{kind} offset values")
+    gain: Floats = np.ones(scan.bands) if stated is None else stated
+    offset: Floats = np.zeros(scan.bands) if shift is None else -shift / np.where(gain == 0, 1, gain)
     gain = gain / (header.number("reflectance scale factor") or 1)
     y_unit = _stated_unit(scan) or ("reflectance" if level * np.median(gain) <= _MAX_REFLECTANCE else "")
     note = (

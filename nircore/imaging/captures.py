@@ -40,8 +40,8 @@ class Capture:
     def require_clear(self) -> None:
         if names := [name for role, name in self.unclear if not getattr(self, role)]:
             raise NircoreError(
-                f"The references of {self.header.name} could be any of {listing(names)}. Choose the white and "
-                "the dark one (--white and --dark on the command line), or name them "
+                f"The references of {self.header.name} could be any of {listing(names)}. Choose the white "
+                "and the dark one (--white and --dark on the command line), or name them "
                 f"WHITEREF_{_stem(self.header)} and DARKREF_{_stem(self.header)}."
             )
 

@@ -15,7 +15,7 @@ class Mark(Settings):
     line: int
     column: int
     label: str = ""
-    dropped: bool = False
+    dropped: bool | None = None
 
 
 class Choices(Settings):
@@ -38,7 +38,11 @@ class Choices(Settings):
         return [own.get(number) or usual for number in range(1, len(objects) + 1)]
 
     def dropped(self, objects: Objects) -> list[int]:
-        return [number for number, mark in self._by_number(objects).items() if mark.dropped]
+        """Those dropped by choice, and those dropped from the start that were not restored."""
+        decided = {
+            n: mark.dropped for n, mark in self._by_number(objects).items() if mark.dropped is not None
+        }
+        return [number for number, drop in (dict.fromkeys(objects.dropped, True) | decided).items() if drop]
 
     def _by_number(self, objects: Objects) -> dict[int, Mark]:
         return {number: mark for mark in self.marks if (number := _number(objects, mark))}

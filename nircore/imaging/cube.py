@@ -56,7 +56,7 @@ class Cube:
 
     def piece(self, lines: slice) -> Piece:
         stored = self._marked(self.file.read(lines))
-        stored[:, *self._unused] = 0
+        stored[:, self._unused[0], self._unused[1]] = 0
         peak = np.fmax.reduce(stored, axis=1)
         blank = ~(peak > 0)
         if blank.any():  # absorbances may all be negative
@@ -130,7 +130,7 @@ class Cube:
         if (lost := np.delete(positions, self.bands)).size:
             notes.append(
                 f"{self.name}: left out {count(len(lost), 'band')} marked bad, repeated or unusable on the "
-                f"white reference ({listing(position(value, self.axis_unit) for value in lost)})."
+                f"white reference ({listing(position(value, self.axis_unit) for value in lost.tolist())})."
             )
         if dead := int(self.calibration.dead[self.bands].sum()):
             notes.append(

@@ -49,7 +49,7 @@ def object_table(
         columns=columns,
         notes=(*cube.notes, describe(cube, objects), *_losses(cube.name, means, objects.dropped)),
     )
-    return table.take(usable)
+    return table.take(np.flatnonzero(usable))
 
 
 def pixel_table(header: Path, white: Path | None = None, dark: Path | None = None) -> Dataset:
@@ -134,7 +134,9 @@ def _losses(name: str, means: Means, dropped: tuple[int, ...]) -> list[str]:
     lost = np.setdiff1d(np.flatnonzero(np.isnan(means.spectra).any(axis=1)) + 1, dropped).astype(int)
     saturated, blank = int(means.saturated.sum()), int(means.blank.sum())
     notes = {
-        f"dropped object {listing(dropped)} as asked": len(dropped),
+        f"dropped object {listing(dropped)}, by choice or as a rim or strip along the image's side": len(
+            dropped
+        ),
         f"left out {saturated:,} saturated and {blank:,} dead pixels of the objects": saturated + blank,
         f"left out {count(len(lost), 'object')} with no usable pixel (number {listing(lost)})": len(lost),
         f"took {count(means.bridged, 'value')} from neighbouring bands to fill gaps": means.bridged,

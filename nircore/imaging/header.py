@@ -36,7 +36,7 @@ class Header:
         lines = (line.strip() for line in text.splitlines())
         found = _FIELD.findall("\n".join(line for line in lines if line and not line.startswith(";")))
         fields = {
-            " ".join(key.lower().replace("_", " ").split()): (listed or plain).strip()
+            " ".join(key.lower().replace("_", " ").split()): (listed or plain).strip(' \t\n"')
             for key, listed, plain in found
         }
         if not fields.keys() & {"samples", "lines", "bands"}:
@@ -44,7 +44,7 @@ class Header:
         return cls(name, fields)
 
     def text(self, key: str) -> str:
-        return self.fields.get(key, "").lower()
+        return units.folded(self.fields.get(key, ""))
 
     def required(self, key: str) -> str:
         if not self.text(key):
@@ -55,7 +55,7 @@ class Header:
         if default is not None and not self.text(key):
             return default
         value = self.required(key)
-        digits = re.fullmatch(r"([0-9]{1,15})(?:\.0*)?\s*(?:;.*)?", value)
+        digits = re.fullmatch(r"([0-9]{1,15})(?:\.0*)?\s*(?:[;#].*)?", value)
         if not digits or int(digits[1]) < at_least:
             raise NircoreError(
                 f"{self.name} says '{key} = {value[:40]}', but needs a whole number of {at_least} or more."

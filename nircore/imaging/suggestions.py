@@ -7,6 +7,7 @@ import numpy as np
 from nircore.arrays import Floats
 from nircore.axes import NANOMETRES
 from nircore.imaging.cube import Cube
+from nircore.imaging.envi import Stored
 
 NOISY = 3.0  # times the noise of the median band
 _RGB_NM = (640, 550, 460)
@@ -53,7 +54,7 @@ def shared_range(ranges: Iterable[tuple[float, float]]) -> tuple[float, float] |
     return (max(lows), min(highs)) if max(lows) < min(highs) else None
 
 
-def border(image: Floats) -> Floats:
+def border(image: Stored) -> Stored:
     """The outermost pixels of a (lines, columns, ...) image, as (n, ...)."""
     return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
 

@@ -58,9 +58,10 @@ def detail() -> int:
     )
     if _DETAIL[chosen]:
         text.caption(
-            "A guide to where materials lie; release goods on the objects' verdicts. Pixels are noisier than "
-            "the spectra that set the model's limits. So within an object that the model knows, a pixel is "
-            f"unknown only if it is also {maps.ODD:g} times as far out as is usual in that object."
+            "A guide to where materials lie; release goods on the objects' verdicts. Pixels are noisier "
+            "than the spectra that the model learnt from, so many may be ambiguous; larger patches are "
+            "steadier. In an object that the model knows, a pixel past the limit is unknown only if it is "
+            f"also {maps.ODD:g} times as far out as is usual there."
         )
     return _DETAIL[chosen]
 

@@ -45,7 +45,7 @@ def controls(scan: Scan, scans: list[Scan]) -> None:
         "Band",
         cube.axis.tolist() * (1 + (len(cube.axis) == 1)),  # a slider needs two stops
         format_func=lambda value: axes.position(round(value, 2), cube.axis_unit),
-        **bound(f"band {scan.id}", used.band),
+        **bound(f"band {scan.files_key}", used.band),
     )
     threshold = _threshold_slider(scan, used.band, used.threshold)
     changed = forms.form(
@@ -149,20 +149,15 @@ def selection(scan: Scan, objects: Objects) -> None:
 
 
 def _threshold_slider(scan: Scan, band: float, value: float) -> float:
+    """The range depends on the band alone, because a slider whose range changes loses its value."""
     image = scan.cube.image(scan.cube.nearest(band))
-    ends = np.quantile(image[:: 1 + len(image) // 500], [0.001, 0.999])
-    step = 10.0 ** np.floor(np.log10(np.ptp([*ends, value]) / 100 or 0.01))
-    low, high = (
-        np.floor(min(ends[0], value) / step - 1) * step,
-        np.ceil(max(ends[1], value) / step + 1) * step,
-    )
-    decimals = max(0, -round(np.log10(step)))
-    return float(
-        st.slider(
-            "Threshold", float(low), float(high), step=float(step), format=f"%.{decimals}f",
-            **bound(f"threshold {scan.id}", value),
-        )
-    )  # fmt: skip
+    ends = np.quantile(image[:: 1 + len(image) // 500], [0.001, 0.999]).astype(float)
+    decimals = -int(np.floor(np.log10(np.ptp(ends) / 100 or 0.01)))
+    step = 10.0**-decimals
+    low, high = (round(float(end), decimals) for end in ends + np.array([-10, 10]) * step)
+    shown, key = min(max(value, low), high), f"threshold {scan.files_key} {band}"
+    moved = st.slider("Threshold", low, high, step=step, format=f"%.{max(decimals, 0)}f", **bound(key, shown))
+    return value if moved == shown else moved
 
 
 def _class_colours(labels: list[str]) -> dict[str, str]:

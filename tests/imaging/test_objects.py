@@ -6,6 +6,7 @@ import pytest
 from nircore import imaging
 from nircore.errors import NircoreError
 from nircore.imaging import Segmentation, envi, segment, simulated
+from nircore.imaging.choices import Choices
 from nircore.imaging.extraction import object_means, patch_means
 from tests.imaging.scenes import (
     AXIS,
@@ -86,6 +87,17 @@ def test_only_necks_are_split(tmp_path, mask, n):
     objects = segment(reflectance_cube(tmp_path, painted((mask, 0.6))))
     assert len(objects) == n
     np.testing.assert_array_equal(objects.labels > 0, mask)
+
+
+def test_a_trays_rim_is_neither_the_background_nor_a_sample(tmp_path):
+    rim = np.pad(np.zeros((54, 74), dtype=bool), 3, constant_values=True)
+    cube = reflectance_cube(tmp_path, painted((LEFT, 0.5), (RIGHT, 0.5), (rim, 0.8)))
+    objects = segment(cube)
+    np.testing.assert_array_equal(objects.cores > 0, LEFT | RIGHT)
+    data = imaging.object_table(cube, objects)
+    assert len(data) == 2
+    assert "rim or strip" in " ".join(data.notes)
+    assert Choices().marked(objects, objects.dropped, dropped=False).dropped(objects) == []
 
 
 def test_trimming_never_removes_an_object(tmp_path):

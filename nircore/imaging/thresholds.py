@@ -1,0 +1,86 @@
+"""Choosing, from one band's image, which side is the background and where the objects begin."""
+
+import numpy as np
+
+from nircore.arrays import Bools, Floats, Ints
+from nircore.imaging import regions
+from nircore.imaging.suggestions import border, spread
+
+_FAINTEST = 0.02  # in reflectance; a drifting lamp shades an empty stage by less
+
+
+def divide(image: Floats) -> float:
+    """Otsu's threshold, unless objects are so sparse that it cuts the background's noise in two."""
+    from skimage.filters import threshold_otsu
+
+    counts, edges = np.histogram(image.clip(*np.quantile(image, [0.0002, 0.9998])).astype(float), 256)
+    stage, noise = float(np.median(border(image))), float(spread(border(image)))
+    otsu = float(threshold_otsu(hist=(counts, edges[1:]))) if counts.max() < image.size else stage
+    if (
+        abs(otsu - stage) <= 2 * noise
+        and (far := image[np.abs(image - stage) > 6 * noise]).size >= regions.SPECK
+    ):
+        return (stage + float(np.median(far))) / 2
+    return otsu
+
+
+def stage_is_bright(bright: Bools) -> bool:
+    """Whether the background is the bright side: that of the border, unless the border is a tray's rim."""
+    from scipy.ndimage import label
+
+    on_border = bool(border(bright).mean() > 0.5)
+    outer = bright if on_border else ~bright
+    if outer.mean() > 0.5:
+        return on_border
+    islands = regions.sized(label(outer, regions.AROUND)[0], 10 * regions.SPECK)[0]
+    enclosed = np.setdiff1d(np.arange(1, islands.max() + 1), border(islands))
+    in_one_field = regions.sized(label(~outer)[0], 10 * regions.SPECK)[0].max() == 1
+    # A rim is thin, and gaps among crowded objects would reach further in.
+    thin = not np.isin(_middle(islands), border(islands)[border(islands) > 0]).any()
+    return on_border != bool(len(enclosed) > 1 and in_one_field and thin and border(outer).mean() > 0.95)
+
+
+def _middle(image: Ints) -> Ints:
+    lines, columns = (size // 10 for size in image.shape)
+    return image[lines : len(image) - lines, columns : image.shape[1] - columns]
+
+
+def above_stage(image: Floats, otsu: float) -> float:
+    """Halfway from a dark background to the objects, or lower where that would miss a dim material."""
+    rim, bright = border(image), image[image > otsu]
+    rim = rim[rim <= otsu] if np.median(rim) <= otsu else image[image <= otsu]
+    if not rim.size or not bright.size:
+        return otsu
+    stage, level = float(np.median(rim)), float(np.median(bright))
+    halfway = (stage + level) / 2
+    clear = stage + max(6 * float(spread(rim)), 0.1 * (level - stage))
+    if clear >= halfway:
+        return halfway
+    dimmest = stage + _contrasts(image - stage, clear - stage).min(initial=level - stage)
+    return halfway if dimmest > stage + 0.75 * (level - stage) else max(clear, (stage + dimmest) / 2)
+
+
+def _contrasts(contrast: Floats, clear: float) -> Floats:
+    """How far each whole object that rises past `clear` stands out from the background."""
+    from scipy.ndimage import label
+
+    found = label(contrast > clear, regions.AROUND)[0]
+    inner = regions.trimmed(regions.sized(found, regions.dust_size(found))[0], 1)
+    numbers, values = inner[inner > 0] - 1, contrast[inner > 0]
+    peaks = np.zeros(inner.max(), values.dtype)
+    np.maximum.at(peaks, numbers, values)
+    # At least half the peak, or a bright object in a wide glow would pass for a dim one.
+    levels = np.maximum(np.bincount(numbers, values) / np.bincount(numbers), peaks / 2)
+    return np.asarray(levels[~np.isin(np.arange(1, len(levels) + 1), border(inner))])
+
+
+def distinct(image: Floats, mask: Bools, y_unit: str) -> bool:
+    """Whether the two sides differ by well over the noise between neighbouring pixels."""
+    if mask.all() or not mask.any():
+        return False
+    noise = min(float(spread(np.diff(lines.ravel()))) for lines in (image[:200], image[:, :200].T)) / np.sqrt(
+        2
+    )
+    return bool(
+        abs(image[mask].mean() - image[~mask].mean()) > max(3 * noise, _FAINTEST * (y_unit == "reflectance"))
+    )
