@@ -21,7 +21,7 @@ class Elm(Classifier):
     width: int = Field(800, ge=1, le=5000, title="Width", description="The number of random hidden units.")
     truncate: bool = Field(
         True,
-        title="Tune the cut-off",
+        title="Tune cut-off",
         description="Choose, inside the training rows, below which singular value the pseudo-inverse stops. "
         "Without it, the fit is mostly noise when there are about as many spectra as hidden units.",
     )

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 
+import nircore
 from nircore import archive
 from nircore.classifiers import elm
 from nircore.classifiers.base import Training, balanced_weights
@@ -16,7 +17,6 @@ from nircore.classifiers.elm import Elm
 from nircore.classifiers.networks import Autoencoder, BackPropagation, DrugCnn, ImagingCnn, OriginCnn
 from nircore.classifiers.networks.schedule import Progress
 from nircore.errors import NircoreError
-from nircore.readers import read
 from tests.support import shared, simulated
 
 SMALL = [
@@ -118,8 +118,8 @@ def test_each_epoch_is_reported_after_the_pretraining():
 
 
 def test_early_stopping_keeps_the_best_epoch():
-    data = simulated((30, 30), effect=0)
-    fit = BackPropagation(width=50, batch_size=4, patience=5).fit(training(data))
+    data = simulated((80, 80), effect=0)
+    fit = BackPropagation(width=50, patience=5).fit(training(data))
     validation = [record["validation_loss"] for record in fit.details["history"]]
     assert len(validation) == fit.details["kept_epoch"] + 5 == np.argmin(validation) + 6
     held = ~np.isnan(fit.held_out[:, 0])
@@ -127,9 +127,21 @@ def test_early_stopping_keeps_the_best_epoch():
     assert -np.log(p[np.arange(held.sum()), data.y[held]]).mean() == pytest.approx(min(validation), rel=1e-3)
 
 
+def test_a_handful_of_validation_rows_never_stops_training():
+    details = BackPropagation(width=50, epochs=20, patience=2).fit(training(simulated(effect=0))).details
+    assert details["kept_epoch"] == len(details["history"]) == 20
+    assert "needs 20 validation specimens" in details["summary"]
+
+
+def test_spectra_that_barely_differ_are_trained_in_float32():
+    train, network = training(simulated()), DrugCnn(width=4, epochs=2)
+    alike = replace(train, x=train.x + 50 * np.sin(train.axis))
+    np.testing.assert_equal(network.fit(alike).state, network.changed(precision="float32").fit(alike).state)
+
+
 def test_the_schedules_are_the_published_ones():
-    assert Progress("decay", 1e-3, 0, 200, 3).rate(500) == pytest.approx(1e-3 / 1.05)
-    plateau, rates = Progress("plateau", 1.0, 50, 100, 10), []
+    assert Progress("decay", 1e-3, 200, 3).rate(500) == pytest.approx(1e-3 / 1.05)
+    plateau, rates = Progress("plateau", 1.0, 100, 10, patience=50, steered=True), []
     while not plateau.exhausted:
         plateau.observe(1.0)
         rates.append(plateau.rate(0))
@@ -164,7 +176,7 @@ def test_declarations_do_not_import_torch():
     ("network", "floor"), [(DrugCnn(epochs=30), 0.8), (OriginCnn(epochs=8), 0.85)], ids=["drug", "origin"]
 )
 def test_the_full_size_networks_learn_real_tablets(network, floor):
-    data = read(shared("data/tablets_nir.csv"))
+    data = nircore.read(shared("data/tablets_nir.csv"))
     test = data.split == "test"
     x = (data.spectra - data.spectra[~test].mean(axis=0)) / data.spectra[~test].std(axis=0)
     state = network.fit(replace(training(data), x=x).take(~test)).state

@@ -39,14 +39,15 @@ Patience = Annotated[
     int,
     _setting(
         "Patience",
-        "Stop after this many epochs with no fall in the validation loss. 0 never stops early.",
+        "Stop after this many epochs with no fall in the validation loss, if that rests on 20 specimens or "
+        "more. 0 never stops early.",
         ge=0,
         le=5000,
     ),
 ]
 Centre = Annotated[
     bool,
-    _setting("Centre the input", "Subtract the training spectra's mean spectrum before the first layer."),
+    _setting("Centre input", "Subtract the training spectra's mean spectrum before the first layer."),
 ]
 
 
@@ -68,11 +69,11 @@ class Network(Classifier):
         0.15,
         ge=0,
         le=0.5,
-        title="Validation share",
+        title="Validation",
         description="The share of training specimens set aside to stop early and to calibrate.",
     )
     balanced: bool = Field(
-        True, title="Weigh classes equally", description="Give a small class as much say as a large one."
+        True, title="Balance", description="Give a small class as much say as a large one."
     )
     centre: Centre = True
     precision: Literal["auto", "float32"] = Field(

@@ -17,15 +17,10 @@ def channels_last(operation: Callable[..., Tensor], h: Tensor, *arguments: Any) 
     return operation(h[:, None].permute(0, 3, 1, 2), *arguments).permute(0, 2, 3, 1).flatten(1, 2)
 
 
-def convolve(h: Tensor, weight: Tensor) -> Tensor:
-    """Without padding or bias. Tiles pay where long kernels mix many channels, in a processor's bfloat16."""
-    if (
-        h.is_cpu
-        and h.shape[2] >= 32
-        and weight.shape[2] >= 9
-        and h.shape[1] >= 2 * _STRIDE
-        and (h.dtype == torch.bfloat16 or weight.requires_grad)
-    ):
+def convolve(h: Tensor, weight: Tensor, training: bool) -> Tensor:
+    """Without padding or bias. Tiles pay in training on a processor, where long kernels mix many channels."""
+    (_, length, channels), kernel = h.shape, weight.shape[2]
+    if h.is_cpu and training and channels >= 32 and kernel >= 9 and length >= 2 * _STRIDE:
         return tiled(h, weight)
     return channels_last(F.conv2d, h, weight[:, :, None])
 

@@ -8,23 +8,25 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nircore.arrays import Floats, State
+from nircore.arrays import Floats, Ints, State
 from nircore.classifiers.base import Fit, Training
 from nircore.classifiers.networks import losses
 from nircore.classifiers.networks.base import Network
 from nircore.classifiers.networks.fitted import standardised
 from nircore.classifiers.networks.forward import Net
-from nircore.classifiers.networks.hardware import device, fastest_dtype, repeatable
+from nircore.classifiers.networks.hardware import device, fastest_dtype, repeatable, without_subnormals
 from nircore.classifiers.networks.loop import Loop
 from nircore.classifiers.networks.schedule import Progress
 from nircore.errors import NircoreError, count
 
 _REFERENCE_ROWS = 64  # that set batch norm's final statistics
 _PASS_ROWS = 32  # that set them for each epoch's validation, and that are validated at once
+_ENOUGH = 20  # validation specimens to steer by. The loss of fewer is often lowest before anything is learnt
+_DISTINCT = 0.1  # the least spread between spectra, beside their size, that bfloat16's 8 bits keep well
 
 
 def fit(settings: Network, train: Training) -> Fit:
-    with repeatable():
+    with repeatable(), without_subnormals():
         return _Fitting(settings, train).run()
 
 
@@ -38,11 +40,15 @@ class _Fitting:
         self.rng = np.random.default_rng(train.seed)
         self.generator = torch.Generator(device()).manual_seed(int(self.rng.integers(2**63)))
         self.net = Net.start(settings.architecture(x.shape[1], train.n_classes), self.rng)
-        if settings.precision == "auto":
-            self.net = replace(self.net, dtype=fastest_dtype())
         self.x, self.y = self._tensors(x, y)
+        if (
+            settings.precision == "auto"
+            and measured.var(axis=0).mean() >= (_DISTINCT * self.scaling["scale"]) ** 2
+        ):
+            self.net = replace(self.net, dtype=fastest_dtype())
+        self.steered = len(np.unique(train.specimens[self.held])) >= _ENOUGH
         self.held_x, self.held_y = self._tensors(train.x[self.held], train.y[self.held])
-        self.reference = self.x[_evenly(y[: len(measured)], _REFERENCE_ROWS)]
+        self.reference = self.x[_evenly(y, _REFERENCE_ROWS)]
         self.gamma = losses.FOCUS if settings.loss == "focal" else 0.0
         self.pretraining = settings.pretraining(x.shape[1])
         self.all_epochs = settings.epochs + (self.pretraining[1] if self.pretraining else 0)
@@ -53,11 +59,8 @@ class _Fitting:
         history, kept = self._learn()
         self._settle(replace(self.net, dtype=torch.float32), self.reference)
         weights = {name: values.detach().cpu().numpy() for name, values in self.net.weights.items()}
-        state = {
-            "weights": weights,
-            "classes": self.train.n_classes,
-            "mean": self.train.x.mean(axis=0),
-        } | self.scaling
+        state = self.scaling | {"weights": weights, "classes": self.train.n_classes}
+        state["mean"] = self.train.x.mean(axis=0)  # where integrated gradients start
         held_out = np.full((len(self.held), self.train.n_classes), np.nan)
         held_out[self.held] = self.settings.scores(state, self.train.x[self.held])
         details |= {"history": history, "kept_epoch": kept, "summary": self._summary(len(history), kept)}
@@ -70,7 +73,7 @@ class _Fitting:
         mirrored = Net.start(architecture, self.rng)
         loop = Loop(mirrored, self.x, self.x, losses.squared_error, self.settings.batch_size, self.generator)
         errors = []
-        for error, _ in loop.epochs(Progress("constant", self.settings.learning_rate, 0, epochs, 1)):
+        for error, _ in loop.epochs(Progress("constant", self.settings.learning_rate, epochs, 1)):
             errors.append(error)
             self._report({}, error)
         encoder = list(self.net.weights)[:-2]
@@ -82,22 +85,13 @@ class _Fitting:
         settings, history, best = self.settings, [], None
         loss = partial(losses.focal, alpha=self._alpha(self.y), gamma=self.gamma)
         loop = Loop(self.net, self.x, self.y, loss, settings.batch_size, self.generator)
-        progress = Progress(
-            settings.schedule,
-            settings.learning_rate,
-            settings.patience,
-            settings.epochs,
-            loop.steps_per_epoch,
-        )
+        plan = settings.schedule, settings.learning_rate, settings.epochs, loop.steps_per_epoch
+        progress = Progress(*plan, settings.patience, self.steered)
         for epoch, (mean_loss, winners) in enumerate(loop.epochs(progress), 1):
-            record = {
-                "epoch": epoch,
-                "loss": mean_loss,
-                "accuracy": (winners == self.y).double().mean().item(),
-            }
+            record = {"epoch": epoch, "loss": mean_loss, "accuracy": _share(winners == self.y)}
             if self.held.any():
                 record |= self._validate()
-                if progress.observe(record["validation_loss"]) and settings.patience:
+                if progress.observe(record["validation_loss"]):
                     best = epoch, {name: values.detach().clone() for name, values in self.net.weights.items()}
             history.append(record)
             self._report(record, mean_loss)
@@ -110,8 +104,10 @@ class _Fitting:
         self._settle(self.net, self.reference[:: -(-len(self.reference) // _PASS_ROWS)])
         scores = torch.cat([self.net(part) for part in self.held_x.split(_PASS_ROWS)])
         loss = losses.focal(scores, self.held_y, self._alpha(self.held_y), self.gamma).mean()
-        right = scores.argmax(dim=1) == self.held_y
-        return {"validation_loss": loss.item(), "validation_accuracy": right.double().mean().item()}
+        return {
+            "validation_loss": loss.item(),
+            "validation_accuracy": _share(scores.argmax(1) == self.held_y),
+        }
 
     def _settle(self, net: Net, x: Tensor) -> None:
         """Measure batch norm's statistics with the present weights and no dropout.
@@ -136,13 +132,15 @@ class _Fitting:
             )
         self.train.report({"done": self.finished / self.all_epochs, **record})
 
-    def _tensors(self, x: Floats, y: np.ndarray) -> tuple[Tensor, Tensor]:
+    def _tensors(self, x: Floats, y: Ints) -> tuple[Tensor, Tensor]:
         return standardised(self.scaling, x), torch.tensor(y, dtype=torch.long, device=device())
 
     def _summary(self, epochs: int, kept: int) -> str:
         text = f"{self.net.architecture.parameters:,} weights, trained for {count(epochs, 'epoch')}"
         if kept < epochs:
             text += f"; those of epoch {kept}, with the lowest validation loss, were kept"
+        if 0 < self.settings.patience < epochs and not self.steered:
+            text += f", since stopping early needs {_ENOUGH} validation specimens"
         if self.net.architecture != self.settings.layers(self.x.shape[1], self.train.n_classes):
             text += f". The layers were adapted to spectra of only {count(self.x.shape[1], 'point')}"
         return f"{text}."
@@ -155,6 +153,10 @@ def _scaling(x: Floats, centre: bool) -> State:
     return {"centre": offset, "scale": float(np.sqrt(np.mean((x - offset) ** 2))) or 1.0}
 
 
-def _evenly(y: np.ndarray, most: int) -> np.ndarray:
+def _share(right: Tensor) -> float:
+    return right.double().mean().item()
+
+
+def _evenly(y: Ints, most: int) -> Ints:
     """At most `most` rows, with the classes in their own proportions."""
     return np.argsort(y, kind="stable")[np.linspace(0, len(y) - 1, min(most, len(y))).astype(int)]

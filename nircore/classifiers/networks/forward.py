@@ -61,7 +61,7 @@ class Net:
             h = F.pad(h, (0, 0, (block.kernel - 1) // 2, block.kernel // 2))
         weight = self.weights[f"conv{i}.weight"].to(h.dtype)
         # The first layer stays in float32, since bfloat16 would round away small bands on a large background.
-        return convolution.convolve(h, weight).to(self.dtype)
+        return convolution.convolve(h, weight, self.measuring or self.dtype != torch.float32).to(self.dtype)
 
     def _normalise(self, i: int, h: Tensor) -> Tensor:
         arrays = (self.weights[f"norm{i}.{part}"] for part in ("mean", "variance", "scale", "shift"))

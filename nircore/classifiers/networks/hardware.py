@@ -20,10 +20,12 @@ def on_device(values: Floats) -> Tensor:
 
 
 def fastest_dtype() -> torch.dtype:
-    """bfloat16 on a processor with instructions for it. Others emulate it slowly, and a GPU gains nothing
-    on networks this small. The answer is read, not timed, so that one machine always gives one result."""
-    native = torch.cpu._is_avx512_bf16_supported() and torch.backends.mkldnn.is_available()
-    return torch.bfloat16 if native and device().type == "cpu" else torch.float32
+    """bfloat16 on a processor with instructions for it; others emulate it slowly.
+
+    The answer is read, not timed, so that one machine always gives one result.
+    """
+    native = device().type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    return torch.bfloat16 if native and torch.backends.mkldnn.is_available() else torch.float32
 
 
 @contextmanager
@@ -31,3 +33,14 @@ def repeatable() -> Iterator[None]:
     """Keep a GPU from choosing its convolutions by timing, or rounding them to TF32."""
     with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False), torch.no_grad():
         yield
+
+
+@contextmanager
+def without_subnormals() -> Iterator[None]:
+    """Adam's averages for idle units decay to subnormal numbers, which many processors handle very slowly."""
+    already = not (torch.tensor(1e-30) * 1e-10).item()
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(already)
