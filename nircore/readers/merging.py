@@ -26,9 +26,11 @@ class Standard:
     @classmethod
     def of(cls, files: list[File], options: ReadOptions) -> "Standard":
         blocks = [scans for file in files for scans in file.blocks]
+        # Files that disagree keep what they state, so that the user's choice never hides a mix.
+        overruled = options.y_unit if len({_kind(scans.y_unit) for scans in blocks}) == 1 else None
         for scans in blocks:
             scans.axis_unit = options.axis_unit or scans.axis_unit
-            scans.y_unit = units.scaled(scans.y_unit or options.y_unit or "", scans.spectra)
+            scans.y_unit = units.scaled(overruled or scans.y_unit or options.y_unit or "", scans.spectra)
         # A table that lists the other files can pass for a few short spectra, so points carry the vote.
         votes: Counter[bytes] = Counter()
         for file in files:

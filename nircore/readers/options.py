@@ -53,7 +53,7 @@ class ReadOptions(Settings):
         None, title="Axis unit", description="The unit that the axis is in. Nothing is converted."
     )
     y_unit: Literal["absorbance", "transmittance", "reflectance"] | None = Field(
-        None, title="Values are", description="What the values are, where a file does not say."
+        None, title="Values are", description="What the values are. Nothing is converted."
     )
     missing: Literal["keep", "fill", "drop-rows", "drop-bands"] = Field(
         "keep", title="Missing values", description="Keep them, fill short gaps, or drop rows or bands."

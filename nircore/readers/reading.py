@@ -98,7 +98,7 @@ def _rows(
     sheets = [_given_sheet(source, rows) for source in given]
     for source in list(faults)[:20]:
         with suppress(NircoreError, OSError):
-            if (sheet := find_sheet(source, rows)) and sheet.matched >= min(2, len(rows)):
+            if (sheet := find_sheet(source, rows)) and sheet.is_evident:
                 sheets.append(sheet)
                 del faults[source]
     settle(faults, len(files), options, account)

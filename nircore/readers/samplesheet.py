@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from nircore.errors import NircoreError, count, listing
 from nircore.readers import headings
 from nircore.readers.formats import damage_explained, excel, format_of, text
@@ -27,6 +29,15 @@ class SampleSheet:
     @property
     def matched(self) -> int:
         return sum(map(bool, self.matches))
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether it can be taken for a sample sheet unasked: it has headings, and many matches."""
+        used = {line for lines in self.matches for line in lines}
+        header = self._header(min(used))
+        names = sum(bool(key.strip()) for key in self.grid.column(self.key)[header + 1 :])
+        is_headed = header >= 0 and np.isfinite(self.grid.numbers[header]).mean() < 0.5
+        return bool(is_headed and (len(used) >= names / 2 or self.matched >= len(self.matches) / 2))
 
     def add_to(self, rows: Rows, account: Account) -> None:
         used = {line for lines in self.matches for line in lines}

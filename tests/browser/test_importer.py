@@ -27,3 +27,11 @@ def test_a_folder_with_an_unreadable_file(app, tmp_path):
     assert app.dataset() == before
     app.click("Go on with the other 4 files").see("2 classes (herb and tea)").click("Use these spectra")
     assert "lots" in app.dataset()
+
+
+def test_the_local_owner_names_a_path(app, server, tmp_path):
+    path = write(tmp_path / "here.csv", table(label=list("aaabbb")))
+    app.open(f"?token={server.token}").press("Path").fill("Path", path)
+    app.see("6 spectra in rows").click("Discard")
+    assert "6 spectra in rows" not in app.text()
+    assert path.exists()

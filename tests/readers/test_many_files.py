@@ -73,6 +73,12 @@ def test_sample_sheet_with_unmatched_rows_listed(tmp_path, inside):
     assert "In the sample sheet, but with no spectrum: 9." in data.notes
 
 
+def test_a_file_of_another_range_is_not_taken_for_a_sample_sheet(tmp_path):
+    two_columns(folder_of(tmp_path, "1.csv", "2.csv", "3.csv") / "4.csv", axis=np.arange(1, 41))
+    with pytest.raises(Unreadable, match=r"4\.csv .* covers 1 to 40"):
+        read(tmp_path)
+
+
 def test_sample_sheet_that_contradicts_itself(tmp_path):
     write(tmp_path / "list.csv", [["name", "label"], ["a", "tea"], ["a", "herb"], ["b", "tea"]])
     with pytest.raises(NircoreError, match="'a' more than one label"):

@@ -10,8 +10,7 @@ import numpy as np
 
 from nircore.errors import NircoreError
 from nircore.readers.formats import asd, excel, jcamp, matlab, omnic, opus, perkinelmer, spc, text
-from nircore.readers.options import ReadOptions
-from nircore.readers.scans import Format, Scans
+from nircore.readers.scans import Format
 from nircore.readers.sources import Source
 
 FORMATS = (
