@@ -23,8 +23,8 @@ SMALL = [
     OriginCnn(width=4, epochs=10),
     ImagingCnn(width=4, epochs=20),
     DrugCnn(width=16, epochs=25, blocks=2, centre=True, learning_rate=0.01),
-    BackPropagation(width=50, epochs=25),
-    Autoencoder(width=50, epochs=25),
+    BackPropagation(width=200, epochs=40),
+    Autoencoder(width=200, epochs=40),
     Elm(width=50),
 ]
 every = pytest.mark.parametrize("classifier", SMALL, ids=lambda classifier: classifier.name)
