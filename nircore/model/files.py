@@ -51,7 +51,7 @@ def _checked(state: State) -> Model:
     return model
 
 
-def _soundness(model: Model) -> dict[str, bool]:
+def _soundness(model: Model) -> dict[str, bool | np.bool_]:
     classes, axis, limits = model.classes, model.axis, model.limits
     names = all(isinstance(name, str) and name for name in classes)
     profiles, table = model.profiles, (len(classes), len(limits.columns))

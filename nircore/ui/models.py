@@ -84,13 +84,14 @@ def pick(key: str) -> Model | None:
 
 
 def _upload(key: str) -> None:
+    """A sound file is stored, and the widget starts afresh. A refused one stays in it, beside the cause."""
     turn = st.session_state.setdefault(f"{key}-uploads", 0)
     if upload := st.file_uploader("Add a model file", key=f"{key}-upload-{turn}"):
-        st.session_state[f"{key}-uploads"] += 1
         content, workspace = upload.getvalue(), session.workspace()
         workspace.require_room(len(content))
         load_file(io.BytesIO(content), upload.name)
         workspace.set(_CHOSEN, workspace.save_model(Upload(content), Path(upload.name).stem).name)
+        st.session_state[f"{key}-uploads"] += 1
         st.rerun()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -76,7 +77,11 @@ def views(external: External) -> dict[str, Callable[[], None]]:
 def _verdicts(model: Model, prediction: Prediction) -> None:
     rows = prediction.specimen_table()
     shown = rows.iloc[prediction.by_concern]
-    options = {"on_select": "rerun", "selection_mode": "single-row", "height": min(38 + 35 * len(rows), 248)}
+    options: dict[str, Any] = {
+        "on_select": "rerun",
+        "selection_mode": "single-row",
+        "height": min(38 + 35 * len(rows), 248),
+    }
     event = widgets.table(shown, key=f"verdicts-{id(prediction)}", column_config=_columns(model), **options)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.caption("Those that need attention come first. Tick a row to see its spectrum.")

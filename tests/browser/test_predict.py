@@ -16,9 +16,8 @@ def written(data, path):
 
 def test_from_a_file_to_a_saved_model_verdicts_and_reports(app, tmp_path):
     data, lots = simulated((20, 20, 20), effect=2), simulated((2, 2, 2), scans=2, effect=2, seed=1)
-    spectra, labels = lots.spectra.copy(), lots.labels.copy()
+    spectra, labels = lots.spectra.copy(), np.array([*lots.labels[:-2], *["<b>当归</b>"] * 2])
     spectra[:2] += np.exp(-(((lots.axis - 1350) / 20) ** 2))
-    labels[-2:] = "<b>当归</b>"
     app.open().upload(written(data, tmp_path / "lots.csv")).click("Use these spectra")
     app.go("Train").click("Train").see("Balanced accuracy").click("Save model").see(
         "contains training spectra"
@@ -47,11 +46,11 @@ def test_from_a_file_to_a_saved_model_verdicts_and_reports(app, tmp_path):
 def test_predict_opens_on_an_example_and_refuses_what_does_not_fit(app, tmp_path):
     app.open("predict").see("an example on simulated honey").see("lot 03 is unknown")
     path = tmp_path / "tablets.nircore"
-    Model.fit(named("plsda"), simulated()).save(path)
+    Model.fit(named("plsda"), simulated().changed(axis=np.linspace(400, 700, 60))).save(path)
     (tmp_path / "cut.nircore").write_bytes(path.read_bytes()[:500])
     app.upload(tmp_path / "cut.nircore").see("cut.nircore is damaged")
     app.upload(path).see("Upload new spectra").click("Try it on Herb origin demo")
-    assert "but this model needs 1,000 to 2,000 nm" in app.errors()[0]
+    app.see("but this model needs 400 to 700 nm")
     app.click("Delete").click("Delete this model for good").see("an example on simulated honey")
 
 
