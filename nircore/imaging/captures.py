@@ -182,9 +182,11 @@ def _without_copies(cubes: list[Path]) -> list[Path]:
 
 
 def _unique_names(cubes: list[Path]) -> list[str]:
-    uses = Counter(map(_stem, cubes))
-    depth = len(set.intersection(*(set(path.parents) for path in cubes)))  # of the folders that all share
-    return [
-        _stem(path) if uses[_stem(path)] == 1 else "/".join([*path.parts[depth:-1], path.stem])
+    """Each cube's own name, or else with its class folder, or else its path from a shared folder."""
+    depth = len(set.intersection(*(set(path.parents) for path in cubes)))
+    options = [
+        (_stem(path), f"{Capture(path, '').folder.name}/{_stem(path)}", "/".join(path.parts[depth:]))
         for path in cubes
     ]
+    uses = Counter(name for names in options for name in names)
+    return [next((name for name in names if uses[name] == 1), names[-1]) for names in options]

@@ -125,11 +125,8 @@ def scans() -> tuple[list[Scan], list[str]]:
     faults = [fault for fault in searched.values() if fault]
     sound = [place for place, fault in searched.items() if not fault] or [_demo()]
     captures = imaging.find(sound)
-    uploads = session.workspace().root / "images"
-    return [
-        Scan(capture, _place_of(capture, sound), "" if capture.folder.parent == uploads else label)
-        for capture, label in zip(captures, imaging.folder_labels(captures), strict=True)
-    ], faults
+    labels = imaging.folder_labels(captures)
+    return [_scan(capture, label, sound) for capture, label in zip(captures, labels, strict=True)], faults
 
 
 def add_uploads(uploads: Iterable[UploadedFile]) -> Path:
@@ -182,10 +179,11 @@ def _search(place: Path) -> str:
     return ""
 
 
-def _place_of(capture: imaging.Capture, among: list[Path]) -> Path:
-    return next(
-        place for place in among if capture.header.is_relative_to(place if place.is_dir() else place.parent)
-    )
+def _scan(capture: imaging.Capture, label: str, among: list[Path]) -> Scan:
+    """Only a folder that the owner gave names a class: not an upload's own, nor one around a single cube."""
+    place = next(p for p in among if capture.header.is_relative_to(p if p.is_dir() else p.parent))
+    own = capture.folder.parent == session.workspace().root / "images"
+    return Scan(capture, place, label if capture.folder.is_relative_to(place) and not own else "")
 
 
 def _demo() -> Path:

@@ -41,9 +41,11 @@ def model(scan: Scan, scans: list[Scan]) -> tuple[Model | None, list[str]]:
     text.caption(
         f"Trained just now on {images_dataset.summary(data)}. Validate it on Train before relying on it."
     )
-    seen = int((data.batches == scan.name).sum()) if data.batches is not None else 0
-    trained = [f"It was trained on {count(seen, 'object')} of this image, so their verdicts prove nothing."]
-    return quick, trained * bool(seen) + quick.cautions()
+    if data.batches is not None and (seen := int((data.batches == scan.name).sum())):
+        text.warning(
+            f"It learnt from {count(seen, 'object')} of this image, so their verdicts prove nothing."
+        )
+    return quick, quick.cautions()
 
 
 def detail() -> int:
