@@ -38,7 +38,9 @@ DRAWN = """([charts, traces]) => {
         && plots.filter(plot => plot.querySelector('.trace')).length == charts
         && document.querySelectorAll('.scatterlayer .trace').length >= traces;
 }"""
-PAINTED = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+SPECTRA_DRAWN = "() => document.querySelector('.st-key-Spectra-after-preprocessing .trace')"
+# The browser paints a frame while it prepares the next, so the third frame shows that the first is on screen.
+PAINTED = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
 ROUNDS = 5
 
 
@@ -64,41 +66,59 @@ def first_paint(browser: Browser, folder: Path) -> Row:
 
 def redraws(browser: Browser, folder: Path) -> Iterator[Row]:
     with serve(folder) as server:
-        small, large, largest = (_redraw(browser, server, n) for n in (1000, 10_000, 20_000))
+        (spectra, page), (_, large), (_, largest) = (
+            _ours(browser, server, n) for n in (1000, 10_000, 20_000)
+        )
+    peer = _trace_per_spectrum(browser, folder)
+    yield speed_up("Redraw of 1,000 × 2,000 after a toggle, against a trace per spectrum", spectra, peer, 30)
+    yield speed_up("The same, until the PCA scores, which the peer lacks, are redrawn too", page, peer, None)
+    yield Row(
+        "Whole redraw of 10,000 spectra, against 1,000", large / page, at_most=2, detail=f"{large:.3g} s"
+    )
+    yield Row("Whole redraw of 20,000 spectra, against 1,000", largest / page, detail=f"{largest:.3g} s")
+
+
+def _ours(browser: Browser, server: Server, n: int) -> list[float]:
+    """Median times from switching SNV on until the spectra, and until the whole page, are on screen."""
+    workspace, times, data = Workspace(server.home / "local"), [], simulated(n, 2000)
+    for turn in range(ROUNDS if n < 20_000 else 1):
+        key = workspace.add_dataset(
+            data.changed(spectra=data.spectra + turn)
+        )  # new data, so nothing is cached
+        workspace.set("dataset", key)
+        with _tab(browser, server.url) as page:
+            page.goto(f"{server.url}/explore?token={server.token}")
+            _wait(page, 2)
+            start = _toggle(page)
+            page.wait_for_function(SPECTRA_DRAWN)
+            page.evaluate(PAINTED)
+            spectra = time.perf_counter() - start
+            _wait(page, 3)
+            times.append([spectra, time.perf_counter() - start])
+        workspace.remove_dataset(key)
+    return np.median(times, axis=0).tolist()
+
+
+def _trace_per_spectrum(browser: Browser, folder: Path) -> float:
     data = simulated(1000, 2000)
     np.save(folder / "axis.npy", data.axis)
     np.save(folder / "spectra.npy", data.spectra)
     with _streamlit(folder, TRACE_PER_SPECTRUM) as url, _tab(browser, url) as page:
         page.goto(url)
         _wait(page, 1)
-        peer = _toggle(page, 1, 1000)
-    yield speed_up("Redraw of 1,000 × 2,000 after a toggle, against a trace per spectrum", small, peer, 30)
-    yield Row("Redraw of 10,000 spectra, against 1,000", large / small, at_most=2, detail=f"{large:.3g} s")
-    yield Row("Redraw of 20,000 spectra, against 1,000", largest / small, detail=f"{largest:.3g} s")
+        start = _toggle(page)
+        _wait(page, 1, 1000)
+        return time.perf_counter() - start
 
 
-def _redraw(browser: Browser, server: Server, n: int) -> float:
-    """The median time to switch SNV on. Each round has new data, so that nothing comes from a cache."""
-    workspace, times, data = Workspace(server.home / "local"), [], simulated(n, 2000)
-    for turn in range(ROUNDS if n < 20_000 else 1):
-        key = workspace.add_dataset(data.changed(spectra=data.spectra + turn))
-        workspace.set("dataset", key)
-        with _tab(browser, server.url) as page:
-            page.goto(f"{server.url}/explore?token={server.token}")
-            _wait(page, 2)
-            page.wait_for_timeout(500)
-            times.append(_toggle(page, 3))
-        workspace.remove_dataset(key)
-    return statistics.median(times)
-
-
-def _toggle(page: Page, charts: int, traces: int = 1) -> float:
+def _toggle(page: Page) -> float:
+    """Click SNV, and return the time of the click."""
     page.get_by_text("SNV", exact=True).hover()
-    start = time.perf_counter()
+    page.wait_for_timeout(500)
     page.mouse.down()
+    start = time.perf_counter()
     page.mouse.up()
-    _wait(page, charts, traces)
-    return time.perf_counter() - start
+    return start
 
 
 def _load(browser: Browser, url: str) -> float:

@@ -13,7 +13,7 @@ from nircore.arrays import Floats, Ints, Texts
 from nircore.dataset import Dataset, natural_order
 from nircore.edits import columns
 from nircore.figures import theme
-from nircore.figures.spectra import MAX_CLASSES, NO_LABEL, Trace, by_class, thinned
+from nircore.figures.spectra import MAX_CLASSES, NO_LABEL, Trace, by_class, fixed_margins, thinned
 from nircore.preview import CONFIDENCE, Components, Influence, Projection, most_telling
 
 MAX_MARKERS = 3000
@@ -34,11 +34,11 @@ def scores(
     extremity = ((points / np.where(spread > 0, spread, 1)) ** 2).sum(axis=1)
     drawn = most_telling(data.y[projection.rows], extremity, MAX_MARKERS)
     traces = _markers(data, projection.rows[drawn], points[drawn], colour_by)
-    titles = {
-        f"{letter}axis": {"title": _title(model, index)} for letter, index in zip("xyz", shown, strict=False)
-    }
-    layout = {"scene": titles | {"aspectmode": "cube"}} if len(shown) == 3 else titles | {"dragmode": "zoom"}
-    return theme.figure(traces, height, legend=_LEGEND, **layout)
+    titles = [{"title": {"text": _title(model, index)}} for index in shown]
+    if len(shown) == 2:
+        return theme.figure(traces, height, legend=_LEGEND, dragmode="zoom", **fixed_margins(*titles))
+    scene = dict(zip(("xaxis", "yaxis", "zaxis"), titles, strict=True), aspectmode="cube")
+    return theme.figure(traces, height, legend=_LEGEND, scene=scene)
 
 
 def add_augmented(figure: go.Figure, model: Components, made: Dataset, classes: Sequence[str]) -> go.Figure:

@@ -115,14 +115,20 @@ def described(view: str, shown: Dataset, total: int) -> str:
 
 def figure(traces: Sequence[Trace], data: Dataset, y_title: str = "", height: int = 360) -> go.Figure:
     y_title = y_title or data.y_unit[:1].upper() + data.y_unit[1:] or "Signal"
-    return theme.figure(
-        traces,
-        height,
-        xaxis=theme.spectral_axis(data.axis_unit),
-        yaxis={"title": theme.text(y_title, 40), "exponentformat": "e"},
-        showlegend=True,
-        legend={"maxheight": 0.2, "tracegroupgap": 0},
-    )
+    y_axis = {"title": {"text": theme.text(y_title, 40)}}
+    legend = {"maxheight": 0.2, "tracegroupgap": 0}
+    layout = fixed_margins(theme.spectral_axis(data.axis_unit), y_axis)
+    return theme.figure(traces, height, showlegend=True, legend=legend, **layout)
+
+
+def fixed_margins(x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, Any]:
+    """A layout in which stacked charts line up, and plotly draws once instead of again for each margin."""
+    fixed = {"automargin": False, "ticklabeloverflow": "allow", "tickangle": 0}
+    return {
+        "margin": {"l": 70, "r": 20, "t": 36, "b": 48},
+        "xaxis": x_axis | fixed,
+        "yaxis": y_axis | fixed | {"tickformat": ".5~g"},
+    }
 
 
 def by_class(data: Dataset, classes: Sequence[str] = ()) -> list[tuple[str, str, list[int]]]:

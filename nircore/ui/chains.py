@@ -109,7 +109,10 @@ def _row(method: M, place: int, length: int, key: str) -> M:
         del chain[place : place + 1]
 
     unset = any(getattr(method, field) is None for field in forms.fields(method))
-    with st.expander(text.plain(f"{place + 1}. {_short(method)}"), expanded=unset, key=name):
+    row = st.expander(text.plain(f"{place + 1}. {_short(method)}"), unset, key=name, on_change="rerun")
+    if not row.open:
+        return method
+    with row:
         text.caption(forms.summary(method))
         method = forms.form(method, name)
         with st.container(horizontal=True, horizontal_alignment="distribute"):

@@ -41,14 +41,18 @@ class Views:
     def overview(self) -> None:
         self._after()  # a step that fails is reported once, in place of both halves
         left, right = st.columns([4, 3])
-        rows = []
+        # Unless a selection may take their place, the spectra go first, and are drawn during the PCA.
+        rows, waits = [], widgets.was_picked("PCA scores")
+        if not waits:
+            with left:
+                self._spectra()
         with right, app.guard():
             hint = "PCA scores: each spectrum placed by the two patterns in which the spectra differ most."
             st.markdown("**Similar spectra lie close together**", help=hint)
             rows = widgets.picker(self._first_scores(), "PCA scores")
             st.caption(_PICK)
         with left:
-            if not self._selected(rows):
+            if not self._selected(rows) and waits:
                 self._spectra()
 
     def components(self) -> None:
@@ -117,13 +121,19 @@ class Views:
             persist_state="session",
         )
         draw, before, classes = spectra.VIEWS[view], preview(self.data).shown, self.data.classes
+        title = f"Before: {before.y_unit or 'signal'}"
+        measured = cached(
+            ("measured", self.data.fingerprint, view), lambda: draw(before, classes, title, 250)
+        )
+        widgets.chart(measured, "Spectra as measured")
         if self.steps:
-            title = f"Before: {before.y_unit or 'signal'}"
-            widgets.chart(draw(before, classes, title, 250), "Spectra as measured")
             after = draw(self._after().shown, classes, self._y_title(), 225)
             widgets.chart(after.update_layout(showlegend=False, margin_t=8), "Spectra after preprocessing")
         else:
-            widgets.chart(draw(before, classes, "", 490), "Spectra as measured")
+            with st.container(border=True, height=225, vertical_alignment="center"):
+                st.caption(
+                    "Switch on a step, such as SNV, to see here what it does.", text_alignment="center"
+                )
         text.caption(spectra.described(view, before, len(self.data)))
 
     def _first_scores(self) -> go.Figure:

@@ -4,6 +4,8 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
@@ -14,9 +16,16 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from nircore import demos
+from nircore.figures import spectra
 from nircore.ui import owner
 
 COOKIE_DAYS = 400  # the longest that Chromium keeps one; every visit renews it
+# Streamlit asks for plotly's 5 MB of script only when the first chart arrives; this fetches it meanwhile.
+_PRELOAD = [
+    f"<./static/js/{script.name}>; rel=modulepreload"
+    for script in Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
+]
 _LOOPBACK = {"localhost", "127.0.0.1"}
 
 
@@ -44,6 +53,7 @@ MIDDLEWARE = [Middleware(Owners)]
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    threading.Thread(target=_warm_up, daemon=True).start()
     base = "/".join(filter(None, [f"http://127.0.0.1:{st.get_option('server.port')}", _base_path()]))
     link = f"{base}/?token={owner.token()}"
     print(
@@ -53,6 +63,12 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     yield
+
+
+def _warm_up() -> None:
+    """Load what the first page needs while the browser is still loading Streamlit."""
+    import_module("nircore.ui.loading")
+    spectra.class_bands(demos.load(demos.FIRST)).to_json()
 
 
 def _base_path() -> str:
@@ -91,6 +107,7 @@ def _setting(cookies: list[str], send: Send) -> Send:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)
             headers["cache-control"] = "private, no-cache"  # a shared cache would hand one cookie to all
+            headers["link"] = ", ".join(_PRELOAD)
             for cookie in cookies:
                 headers.append("set-cookie", cookie)
         await send(message)

@@ -39,6 +39,11 @@ def picker(figure: go.Figure, name: str, *, key: str | None = None) -> list[int]
     return sorted({int(value) for value in chosen})
 
 
+def was_picked(key: str) -> bool:
+    """Whether a `picker` had a selection, before it is drawn again. A changed figure loses it."""
+    return key in st.session_state and bool(st.session_state[key]["selection"]["points"])
+
+
 def table(rows: pd.DataFrame, name: str = "", **options: Any) -> Any:
     """Show a table; with a `name`, also its downloads. `options` go to `st.dataframe`."""
     event = st.dataframe(rows, **{"hide_index": True, "placeholder": "", **options})

@@ -81,9 +81,7 @@ def test_work_is_called_temporary_where_cookies_are_dropped(lab, visit):
 
 
 def test_ten_visitors_at_once_each_see_their_own_data(lab, visit, tmp_path):
-    apps = [visit(lab[1]) for _ in range(10)]
-    for app in apps:
-        app.page.goto(app.url, wait_until="commit")
+    apps = [visit(lab[1]).open() for _ in range(10)]
     for number, app in enumerate(apps):
         write_table(simulated((5, 5 + number)), tmp_path / f"visitor {number}.csv")
         app.page.locator("input[type=file]").first.set_input_files(tmp_path / f"visitor {number}.csv")
