@@ -41,7 +41,7 @@ with side:
 
 with main, guard():
     if lots is None:
-        text.info("Upload new spectra above to get their verdicts. This is how the model did in validation:")
+        text.info("Upload new spectra above to get their verdicts.")
         models.rates(model.card.figures)
         if st.button(text.plain(f"Try it on {session.dataset().name}"), icon=":material/play_arrow:"):
             models_predicting.keep(session.dataset())

@@ -64,6 +64,8 @@ class External:
             notes.append(
                 f"The model never learnt {listing(foreign)}, so such spectra should not be accepted."
             )
+        if foreign and not set(self.prediction.data.classes) & set(self.model.classes):
+            notes.append("No label is a class of the model. If they only name lots, ignore their check.")
         return notes
 
     def by_class(self) -> list[State]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from nircore import archive, axes
 from nircore.arrays import State
+from nircore.dataset import MAX_CLASSES, MAX_POINTS
 from nircore.errors import NircoreError, message
 from nircore.model.model import KIND, Model, kept_columns
 
@@ -56,8 +57,14 @@ def _soundness(model: Model) -> dict[str, bool | np.bool_]:
     names = all(isinstance(name, str) and name for name in classes)
     profiles, table = model.profiles, (len(classes), len(limits.columns))
     return {
-        "classes": names and len(set(classes)) == len(classes) == len(model.card.specimens) > 0,
-        "axis": axis.ndim == 1 and axis.dtype == float and np.isfinite(axis).all() and all(np.diff(axis) > 0),
+        "classes": names
+        and len(set(classes)) == len(classes) == len(model.card.specimens) > 0
+        and len(classes) <= MAX_CLASSES,
+        "axis": axis.ndim == 1
+        and len(axis) <= MAX_POINTS
+        and axis.dtype == float
+        and np.isfinite(axis).all()
+        and all(np.diff(axis) > 0),
         "units": model.axis_unit in ("", axes.NANOMETRES, axes.WAVENUMBERS) and isinstance(model.y_unit, str),
         "range": np.array_equal(limits.columns, kept_columns(model.recipe.steps, axis)),
         "limits": limits.values.shape == limits.specimens.shape == (len(classes),)

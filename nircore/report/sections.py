@@ -17,14 +17,15 @@ from nircore.recipe import Recipe
 from nircore.report.document import Block, Chart, Facts, References, Table
 from nircore.settings import Method
 from nircore.steps.chain import spectral_length
+from nircore.steps.scatter import SNV
 
 _DISTANCE = (
     "Distance combines shrunken within-class Mahalanobis distances and their parts in discriminant space, "
-    "over the spectrum as measured, after SNV and as two first derivatives. Limits come from the distances "
+    "over the spectrum as measured, after SNV[] and as two first derivatives. Limits come from the distances "
     f"of held-out specimens, so that about {PASS_RATE:.0%} of new genuine ones pass; a class of fewer than "
     f"{ENOUGH} specimens shares a pooled limit."
 )
-_SIMCA = "Distance is DD-SIMCA's full distance over its critical value."
+_SIMCA = "Distance is DD-SIMCA's full distance over its critical value[]."
 _VERDICTS = (
     "A spectrum further than 1 from every class is unknown. It is accepted if its likeliest class holds it "
     f"and has a calibrated probability of {SURE:.0%} or more, and is otherwise ambiguous. Rates are averaged "
@@ -74,17 +75,20 @@ def recipe_section(recipe: Recipe, chosen: str = "") -> list[Block]:
 
 def methods_section(recipe: Recipe, *sentences: str) -> list[Block]:
     """A paragraph that can go into a procedure, with its numbered sources."""
-    sources = list(dict.fromkeys(method.citation for method in _methods(recipe) if method.citation))
-    used = [
-        method.describe() + (f" [{sources.index(method.citation) + 1}]" if method.citation else "")
-        for method in _methods(recipe)
-    ]
+    distance, source = (
+        (_SIMCA, Simca.citation) if isinstance(recipe.classifier, Simca) else (_DISTANCE, SNV.citation)
+    )
+    sources = list(dict.fromkeys(filter(None, [*(method.citation for method in _methods(recipe)), source])))
+    marks = {"": ""} | {source: f" [{number}]" for number, source in enumerate(sources, 1)}
+    used = [method.describe() + marks[method.citation] for method in _methods(recipe)]
     opening = (
         f"The method was, in order: {'; '.join(used)}. Every step and all tuning learnt from training rows "
         "alone, and the scans of one specimen were never split between training and test."
     )
-    distance = _SIMCA if isinstance(recipe.classifier, Simca) else _DISTANCE
-    return [" ".join([opening, *sentences, distance, _VERDICTS]), *[References(sources)] * bool(sources)]
+    return [
+        " ".join([opening, *sentences, distance.replace("[]", marks[source]), _VERDICTS]),
+        References(sources),
+    ]
 
 
 def software_section(versions: Mapping[str, str], seed: int) -> list[Block]:
