@@ -3,15 +3,25 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import torch
 
+import nircore
 from benchmarks import plain_networks
-from benchmarks.harness import Row, seconds, simulated, speed_up
+from benchmarks.harness import SHARED, Row, seconds, simulated, speed_up
 from nircore.classifiers import CLASSIFIERS
 from nircore.classifiers.base import Training
 
 ROWS, POINTS, BATCH = 128, 2000, 32
 CASES = [("drug-cnn", "drug-cnn2", 8, 2.5), ("origin-cnn", "origin-cnn", 3, 4.0)]
+TABLETS, SEEDS, EPOCHS = SHARED / "data" / "tablets_nir.csv", 3, 20
+AS_PLAIN = {
+    "batch_size": BATCH,
+    "validation_share": 0,
+    "schedule": "constant",
+    "loss": "cross-entropy",
+    "balanced": False,
+}
 
 
 def run() -> Iterator[Row]:
@@ -20,6 +30,8 @@ def run() -> Iterator[Row]:
     try:
         for case in CASES:
             yield from _compare(*case)
+        if TABLETS.exists():
+            yield from (_accuracy(name, label) for name, label, *_ in CASES)
     finally:
         torch.set_num_threads(threads)
 
@@ -29,8 +41,25 @@ def _compare(name: str, label: str, epochs: int, target: float) -> Iterator[Row]
     x = (data.spectra - data.spectra.mean(axis=0)) / data.spectra.std(axis=0)
     train = Training(x, data.y, data.specimens, data.axis)
     plain = seconds(partial(plain_networks.train, name, x, data.y, epochs, BATCH), 2)
-    ours = CLASSIFIERS[name].parse({"epochs": epochs, "batch_size": BATCH, "validation_share": 0})
+    ours = CLASSIFIERS[name].parse(AS_PLAIN | {"epochs": epochs})
     steps = f"{epochs * ROWS // BATCH} steps of {BATCH} × {POINTS:,}, with the set-up."
     yield speed_up(label, seconds(partial(ours.fit, train), 2), plain, target, steps)
     exact = ours.changed(precision="float32")
     yield speed_up(f"{label}, without bfloat16", seconds(partial(exact.fit, train), 2), plain, None, steps)
+
+
+def _accuracy(name: str, label: str) -> Row:
+    data = nircore.read(TABLETS)
+    test, ours = data.split == "test", CLASSIFIERS[name].parse(AS_PLAIN | {"epochs": EPOCHS})
+    x = (data.spectra - data.spectra[~test].mean(axis=0)) / data.spectra[~test].std(axis=0)
+    right = []
+    for seed in range(SEEDS):
+        train = Training(x, data.y, data.specimens, data.axis, seed=seed).take(~test)
+        plain = plain_networks.train(name, train.x, train.y, EPOCHS, BATCH, seed)
+        theirs = plain(torch.tensor(x[test, None], dtype=torch.float32)).detach().numpy()
+        right.append(
+            [s.argmax(axis=1) == data.y[test] for s in (ours.scores(ours.fit(train).state, x[test]), theirs)]
+        )
+    mine, peer = 100 * np.mean(right, axis=(0, 2))
+    detail = f"Plain PyTorch: {peer:.1f}%. Means of {SEEDS} seeds of {EPOCHS} epochs, on the given split."
+    return Row(f"{label}, accuracy on tablets_nir", mine, "%", detail=detail)

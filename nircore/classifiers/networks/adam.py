@@ -13,7 +13,7 @@ from torch.optim.adam import adam
 
 from nircore.classifiers.networks.hardware import on_device
 
-_LARGE, _SLICE = 2**21, 2**19  # values
+LARGE, _SLICE = 2**21, 2**19  # values
 
 
 class Adam:
@@ -37,7 +37,8 @@ class Adam:
         self.rate = rate
         weights, means, squares = ([arrays[name] for name in self.whole] for arrays in self.arrays)
         *gradients, _ = torch.autograd.grad(loss, [*weights, self.handle], allow_unused=True)
-        self.update(weights, means, squares, [gradient.contiguous() for gradient in gradients])
+        # The fused kernel needs each gradient laid out exactly as its weights are.
+        self.update(weights, means, squares, [each.flatten().view(each.shape) for each in gradients])
         self.steps += 1
 
     @property
@@ -66,7 +67,7 @@ class Adam:
 
 
 def is_sliced(weight: Tensor) -> bool:
-    return weight.is_cpu and weight.ndim == 2 and weight.numel() > _LARGE
+    return weight.is_cpu and weight.ndim == 2 and weight.numel() > LARGE
 
 
 def product_in_slices(h: Tensor, weight: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from nircore.arrays import Floats, Ints, State
-from nircore.classifiers.networks.adam import is_sliced
+from nircore.classifiers.networks.adam import LARGE
 from nircore.classifiers.networks.architecture import Architecture
 from nircore.classifiers.networks.forward import Net
 from nircore.classifiers.networks.hardware import on_device, repeatable
@@ -24,7 +24,7 @@ class Fitted:
     def __init__(self, architecture: Architecture, state: State) -> None:
         weights = {name: on_device(values) for name, values in state["weights"].items()}
         # In float32, a dense layer's rounding can depend on the row's place in the pass.
-        small = {name: w.double() for name, w in weights.items() if w.ndim == 2 and not is_sliced(w)}
+        small = {name: w.double() for name, w in weights.items() if w.ndim == 2 and w.numel() <= LARGE}
         self.net = Net(architecture, weights | small)
         self.state = state
 

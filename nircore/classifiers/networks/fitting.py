@@ -26,8 +26,14 @@ _DISTINCT = 0.1  # the least spread between spectra, beside their size, that bfl
 
 
 def fit(settings: Network, train: Training) -> Fit:
-    with repeatable(), without_subnormals():
-        return _Fitting(settings, train).run()
+    try:
+        with repeatable(), without_subnormals():
+            return _Fitting(settings, train).run()
+    except torch.OutOfMemoryError:
+        raise NircoreError(
+            f"The graphics card ran out of memory for the {settings.title}. Lower the width or the batch "
+            "size, or start nircore with CUDA_VISIBLE_DEVICES=-1 to train on the processor."
+        ) from None
 
 
 class _Fitting:
