@@ -16,7 +16,7 @@ from nircore.model import ACCEPTED, UNKNOWN, Model
 from nircore.recipe import Pipeline, named
 from nircore.splits import Validation
 
-MOST_PER_CLASS = 30  # in a set of more than a dozen classes, which would take ten minutes whole
+MOST_PER_CLASS = 30  # in a set of more than a dozen classes, to keep the run short
 RIVAL = named("simca").with_settings({"components": 5, "limits": "training"})
 
 
@@ -37,9 +37,12 @@ def run() -> Iterator[Row]:
 
 
 def _rejection() -> Iterator[Row]:
+    from sklearn.utils.parallel import Parallel, delayed
+
     trials = []
     for data in _sets():
-        trial = Trial(*100 * np.mean([_without(data, code) for code in range(len(data.classes))], axis=0))
+        classes = Parallel(n_jobs=-1)(delayed(_without)(data, code) for code in range(len(data.classes)))
+        trial = Trial(*100 * np.mean(classes, axis=0))
         trials.append(trial)
         detail = (
             f"DD-SIMCA {trial.rival:.0f}%. Default limits: genuine {trial.unknown:.0f}% unknown and "

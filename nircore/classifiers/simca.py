@@ -11,7 +11,7 @@ from nircore.errors import count
 from nircore.splits.blocks import groups_per_class
 from nircore.steps.pca import principal_axes
 
-OWN_AREA = 3  # specimens that a class needs for moments of its own
+_OWN_AREA = 3  # specimens that a class needs for moments of its own
 _MAX_FREEDOM = 250
 _TINY = 1e-300
 
@@ -51,10 +51,15 @@ class Simca(Classifier):
         held = np.full((len(train.y), train.n_classes, 2), np.nan)
         for test in train.folds(10):
             held[test] = _distances(_class_models(train.take(~test), ranks), train.x[test])
-        published = self.limits == "training" or np.isnan(held).all()
-        own = (_distances(models, train.x) if published else held)[np.arange(len(train.y)), train.y]
+        fitted, unseen = (
+            table[np.arange(len(train.y)), train.y] for table in (_distances(models, train.x), held)
+        )
+        members = ((train.y == code) | (size < _OWN_AREA) for code, size in enumerate(sizes))
         weights = np.array(
-            [self._area(own, train.y == code, size, published) for code, size in enumerate(sizes)]
+            [
+                self._area(fitted[rows], unseen[rows], size)
+                for rows, size in zip(members, evidence(sizes), strict=True)
+            ]
         )
         summary = f"Each class has up to {count(int(ranks.max()), 'component')}."
         return Fit({"models": models, "weights": weights}, _scores(held * weights), {"summary": summary})
@@ -79,17 +84,28 @@ class Simca(Classifier):
             32 * n * points,
         )
 
-    def _area(self, own: Floats, members: Ints, specimens: int, published: bool) -> Floats:
-        """The weights of h and q. A class with too few specimens takes the moments of all classes."""
+    def _area(self, fitted: Floats, unseen: Floats, specimens: int) -> Floats:
+        """The weights of h and q, from a class's (n, 2) distances in training and when held out."""
         from scipy.special import chdtri, fdtri
 
-        known = ~np.isnan(own[:, 0])
-        sample = own[known & members] if specimens >= OWN_AREA and (known & members).any() else own[known]
-        means, freedom = moments(sample)
-        total = freedom.sum()
-        # A mean of few specimens is itself in doubt, which turns the chi-squared into an F.
-        doubted = total * fdtri(total, total * max(specimens - 1, 1), 1 - self.alpha)
-        return freedom / means / (chdtri(total, self.alpha) if published else doubted)
+        unseen = unseen[~np.isnan(unseen[:, 0])]
+        if self.limits == "training" or not len(unseen):
+            means, freedom = moments(fitted)
+            return freedom / means / chdtri(freedom.sum(), self.alpha)
+        # Components that fit noise give new spectra a smaller h than training ones, and both must pass.
+        held, own = np.array(moments(unseen)), np.array(moments(fitted))
+        means, freedom = np.where(held[0] >= own[0], held, own)
+        # Few specimens cannot show a narrow spread, and their mean is in doubt: the chi-squared becomes an F.
+        others = max(specimens - 1, 1)
+        freedom = np.minimum(freedom, 2 * others**2)
+        return (
+            freedom / means / (freedom.sum() * fdtri(freedom.sum(), freedom.sum() * others, 1 - self.alpha))
+        )
+
+
+def evidence(sizes: Ints) -> Ints:
+    """How many specimens each class's area rests on: one with too few takes the moments of all classes."""
+    return np.where(sizes >= _OWN_AREA, sizes, sizes.sum())
 
 
 def moments(distances: Floats) -> tuple[Floats, Floats]:

@@ -84,7 +84,7 @@ def fit(bins: Floats, y: Ints, folds: list[Bools]) -> tuple[State, Floats]:
     state = {
         "spaces": [_fit_space(x, y, weighting) for x, weighting in seen],
         "median": median,
-        "spread": np.maximum(high - median, _MIN_SPREAD * median + _TINY),
+        "spread": np.maximum(high - median, _MIN_SPREAD * median + 1e-100),
         "traits": np.array([traits.min(axis=0) - _LEEWAY, traits.max(axis=0) + _LEEWAY]),
     }
     held = np.full((len(y), y.max() + 1), np.nan)

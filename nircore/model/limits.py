@@ -28,9 +28,9 @@ class Limits:
     @staticmethod
     def can_be_set(data: Dataset) -> bool:
         """Whether some specimen can be held out with its class still there to measure it against."""
-        y, specimens = data.y[data.y >= 0], data.specimens[data.y >= 0]
-        if not len(y):
+        if not data.classes:
             return False
+        y, specimens = data.y[data.y >= 0], data.specimens[data.y >= 0]
         in_lone_class = groups_per_class(y, specimens)[y] == 1
         return not np.isin(specimens, specimens[in_lone_class]).all()
 

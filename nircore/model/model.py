@@ -10,8 +10,8 @@ import numpy as np
 
 from nircore import archive, axes
 from nircore.arrays import Bools, Floats, Ints, State, Texts
-from nircore.classifiers import calibration
-from nircore.classifiers.simca import OWN_AREA, Simca
+from nircore.classifiers import calibration, simca
+from nircore.classifiers.simca import Simca
 from nircore.dataset import Dataset
 from nircore.errors import NircoreError, count, listing
 from nircore.model import alignment
@@ -89,10 +89,7 @@ class Model:
     @property
     def evidence(self) -> Ints:
         """(classes,) how many specimens each class's limit rests on."""
-        own = np.array(self.card.specimens)
-        if self.is_simca:
-            return np.where(own >= OWN_AREA, own, own.sum())
-        return self.limits.specimens
+        return simca.evidence(np.array(self.card.specimens)) if self.is_simca else self.limits.specimens
 
     def facts(self) -> dict[str, str]:
         card, sizes = self.card, zip(self.classes, self.card.specimens, strict=True)
@@ -161,8 +158,8 @@ class Model:
 
     def acceptance(self, spectra: Floats) -> Floats:
         """(n, classes, 2) DD-SIMCA's score and orthogonal distances. A sum of up to 1 is accepted."""
-        simca = cast(Simca, self.recipe.classifier)
-        return simca.parts(self.pipeline.state, self.pipeline.chain.apply(spectra))
+        classifier = cast(Simca, self.recipe.classifier)
+        return classifier.parts(self.pipeline.state, self.pipeline.chain.apply(spectra))
 
     def probe(self) -> Floats:
         """The answers for a few spectra made from the profiles. An opened file must give the same."""

@@ -81,3 +81,9 @@ def test_training_spectra_are_no_external_validation():
     external = External(model, model.judge(data))
     assert external.figures.passed.specimens == 12
     assert "trained on 24 of these spectra" in external.notes()[0]
+
+
+def test_specimens_that_hold_every_class_leave_no_stranger():
+    data = simulated((8, 8, 8)).changed(groups=(np.arange(24) % 8).astype(str))
+    figures = Challenge(recipe=LDA).run_here(data).figures
+    assert figures.caught is None and figures.passed.specimens == 8

@@ -47,3 +47,9 @@ def test_its_own_acceptance_decides():
     inside = (model.acceptance(spectra).sum(axis=2) <= 1).any(axis=1)
     assert 0.4 < inside.mean() < 0.9
     assert np.array_equal(model.verdicts(spectra).status != UNKNOWN, inside)
+
+
+@pytest.mark.parametrize("n", [3, 6, 20])
+def test_its_own_training_spectra_pass(n):
+    data = simulated((n,), points=300)
+    assert Model.fit(named("simca"), data).verdicts(data.spectra).accepted.all()
