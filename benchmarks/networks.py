@@ -62,4 +62,4 @@ def _accuracy(name: str, label: str) -> Row:
         )
     mine, peer = 100 * np.mean(right, axis=(0, 2))
     detail = f"Plain PyTorch: {peer:.1f}%. Means of {SEEDS} seeds of {EPOCHS} epochs, on the given split."
-    return Row(f"{label}, accuracy on tablets_nir", mine, "%", detail=detail)
+    return Row(f"{label}, accuracy on tablets_nir", float(mine), "%", detail=detail)

@@ -59,11 +59,12 @@ class Attributor:
             return np.sqrt(squares / squares.mean(axis=1, keepdims=True).clip(1e-300))
         return self._back(own)
 
-    def _evidence(self, x: Floats, code: int) -> Floats:
-        """(n,) calibrated log odds of one class against the mean of the others, less a constant."""
+    def _evidence(self, x: Floats, y: Ints) -> Floats:
+        """(n,) calibrated log odds of each row's class against the mean of the others, less a constant."""
         scores = self.pipeline.recipe.classifier.scores(self.pipeline.state, self.tail.apply(x))
-        others = (scores.sum(axis=1) - scores[:, code]) / max(scores.shape[1] - 1, 1)
-        return self.pipeline.calibrator["slope"] * (scores[:, code] - others)
+        own = scores[np.arange(len(y)), y]
+        others = (scores.sum(axis=1) - own) / max(scores.shape[1] - 1, 1)
+        return self.pipeline.calibrator["slope"] * (own - others)
 
     def _used(self) -> Ints:
         """The bands that can reach the classifier."""

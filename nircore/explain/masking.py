@@ -8,19 +8,21 @@ from nircore.arrays import Floats, Ints
 from nircore.steps.base import polynomials
 
 WINDOWS = 80
+_VALUES = 4_000_000  # scored in one call, since some classifiers have much to set up for each
 
 
 def effects(
-    evidence: Callable[[Floats, int], Floats], x: Floats, y: Ints, mean: Floats, used: Ints
+    evidence: Callable[[Floats, Ints], Floats], x: Floats, y: Ints, mean: Floats, used: Ints
 ) -> Floats:
-    """(n, points) fall in `evidence(spectra, class)` when the window around each `used` point is masked."""
+    """(n, points) fall in `evidence(spectra, classes)` when the window around each `used` point is masked."""
     centres, windows = _windows(len(used))
     masks = np.zeros((len(centres) + 1, x.shape[1]))  # the first masks nothing
     masks[1:, used] = windows
-    falls = np.zeros(x.shape)
-    for fall, spectrum, blank, code in zip(falls, x, _blanks(x, mean), y, strict=True):
-        values = evidence(spectrum + masks * (blank - spectrum), code)
-        fall[used] = np.interp(np.arange(len(used)), centres, values[0] - values[1:])
+    changes, falls = _blanks(x, mean) - x, np.zeros(x.shape)
+    for rows in np.array_split(np.arange(len(x)), min(len(x) * masks.size // _VALUES + 1, len(x))):
+        masked = (x[rows, None] + masks * changes[rows, None]).reshape(-1, x.shape[1])
+        values = evidence(masked, np.repeat(y[rows], len(masks))).reshape(len(rows), -1)
+        falls[np.ix_(rows, used)] = [np.interp(np.arange(len(used)), centres, v[0] - v[1:]) for v in values]
     return falls
 
 
