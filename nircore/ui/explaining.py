@@ -41,7 +41,7 @@ def finished() -> list[Evaluation]:
 
 
 def described(job: Evaluation) -> str:
-    ranker = job.recipe.ranker and f"bands by {job.recipe.ranker.describe()}"
+    ranker = f"bands by {job.recipe.ranker.describe()}" if job.recipe.ranker else ""
     return " · ".join(filter(None, [job.recipe.describe(), ranker, job.validation.describe()]))
 
 
