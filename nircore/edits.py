@@ -137,7 +137,9 @@ class AverageScans(Edit):
         )
 
 
-EDITS = Registry("edit", [UseColumn, RenameClasses, DropClasses, ExcludeRows, JoinScans, AverageScans])
+EDITS: Registry[Edit] = Registry(
+    "edit", [UseColumn, RenameClasses, DropClasses, ExcludeRows, JoinScans, AverageScans]
+)
 
 
 def replay(data: Dataset, edits: Sequence[Edit]) -> Dataset:

@@ -125,9 +125,10 @@ def fixed_margins(x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, A
     """A layout in which stacked charts line up, and plotly draws once instead of again for each margin."""
     fixed = {"automargin": False, "ticklabeloverflow": "allow", "tickangle": 0}
     return {
-        "margin": {"l": 70, "r": 20, "t": 36, "b": 48},
+        "margin": {"l": 70, "r": 28, "t": 36, "b": 48},
         "xaxis": x_axis | fixed,
-        "yaxis": y_axis | fixed | {"tickformat": ".5~g"},
+        "yaxis": y_axis | fixed | {"tickformat": ".5~g", "title": y_axis["title"] | {"standoff": 16}},
+        "modebar": {"orientation": "v"},  # clear of the legend
     }
 
 
@@ -178,7 +179,7 @@ def _trace(
 def _band(name: str, colour: str, axis: Floats, spectra: Floats) -> Trace:
     ranked = np.sort(spectra.T.astype(np.float32, order="C"))  # sorting is faster than np.percentile
     tail = round(0.05 * (len(spectra) - 1))
-    outline = []
+    outline: list[Any] = []
     for part in axes.segments(axis):
         (x_low, low), (x_high, high) = (
             thinned(axis[part], ranked[None, part, rank], BUCKETS // 2) for rank in (tail, -1 - tail)

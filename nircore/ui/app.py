@@ -17,7 +17,7 @@ PAGES = {
     "Train": "Test a classifier on spectra that it has not seen.",
     "Compare": "Rank several methods on the same splits.",
     "Explain": "See which bands a classifier relies on.",
-    "Images": "Turn hyperspectral images into spectra.",
+    "Images": "From a hyperspectral image to a class for every object.",
     "Predict": "Judge new samples with a saved model.",
 }
 _HERE = Path(__file__).parent
@@ -26,9 +26,8 @@ _HERE = Path(__file__).parent
 def main(folder: Path) -> None:
     """Run the page that the browser asks for, from this folder of pages."""
     st.session_state["pages"] = folder
-    files = {title: _page_file(title) for title in PAGES}
     # A page has no icon: the browser would fetch a Material one from Google, for the tab.
-    pages = [st.Page(file, title=title) for title, file in files.items() if file.exists()]
+    pages = [st.Page(_page_file(title), title=title) for title in PAGES]
     page = st.navigation(pages, position="top")
     st.set_page_config(f"{page.title} · nircore", _HERE / "icon.svg", layout="wide")
     st.logo(_HERE / "wordmark.svg", size="large")
@@ -46,8 +45,6 @@ def main(folder: Path) -> None:
 
 def link(title: str, label: str = "") -> None:
     """A link to another page."""
-    if not _page_file(title).exists():
-        return
     st.page_link(
         _page_file(title), label=label or title, icon=":material/arrow_forward:", icon_position="right"
     )

@@ -1,6 +1,7 @@
 """Editors for an ordered list of methods: preprocessing steps, and augmentation."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -102,13 +103,14 @@ def _row(method: M, place: int, length: int, key: str) -> M:
             **options,
         )
 
-    def move(by: int) -> Change:
-        return lambda chain: chain[place:] and chain.insert(place + by, chain.pop(place))
+    def move(by: int, chain: list[M]) -> None:
+        if place < len(chain):
+            chain.insert(place + by, chain.pop(place))
 
     def remove(chain: list[M]) -> None:
         del chain[place : place + 1]
 
-    unset = any(getattr(method, field) is None for field in forms.fields(method))
+    unset = any(getattr(method, field) is None for field in type(method).model_fields)
     row = st.expander(text.plain(f"{place + 1}. {_short(method)}"), unset, key=name, on_change="rerun")
     if not row.open:
         return method
@@ -116,8 +118,8 @@ def _row(method: M, place: int, length: int, key: str) -> M:
         text.caption(forms.summary(method))
         method = forms.form(method, name)
         with st.container(horizontal=True, horizontal_alignment="distribute"):
-            button("Earlier", "arrow_upward", move(-1), disabled=place == 0)
-            button("Later", "arrow_downward", move(1), disabled=place == length - 1)
+            button("Earlier", "arrow_upward", partial(move, -1), disabled=place == 0)
+            button("Later", "arrow_downward", partial(move, 1), disabled=place == length - 1)
             button("Remove", "close", remove)
     return method
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from functools import cache
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -51,14 +52,14 @@ def form(
 
 def fields(settings: Settings) -> dict[str, tuple[FieldInfo, Schema]]:
     """The settings that have a widget, each with the JSON schema of its value."""
-    kind = type(settings)
-    if kind not in _FIELDS:
-        schemas = {name: (field, _schema(name, field)) for name, field in kind.model_fields.items()}
-        _FIELDS[kind] = {name: found for name, found in schemas.items() if _is_plain(found[1])}
-    return _FIELDS[kind]
+    kind: Any = type(settings)  # mypy does not see that a pydantic class is hashable
+    return _fields(kind)
 
 
-_FIELDS: dict[type[Settings], dict[str, tuple[FieldInfo, Schema]]] = {}
+@cache
+def _fields(kind: type[Settings]) -> dict[str, tuple[FieldInfo, Schema]]:
+    schemas = {name: (field, _schema(name, field)) for name, field in kind.model_fields.items()}
+    return {name: found for name, found in schemas.items() if _is_plain(found[1])}
 
 
 def summary(method: Method | type[Method]) -> str:
@@ -87,7 +88,7 @@ def _widget(field: FieldInfo, schema: Schema, value: Any, key: str) -> Any:
     common: dict[str, Any] = {"help": field.description and text.plain(field.description)}
     if schema.get("type") == "boolean" and not optional:
         return st.toggle(label, **common, **bound(key, value))
-    common["placeholder"] = AUTOMATIC if optional else None
+    common["placeholder"] = "Auto" if optional else None
     if options := _options(schema):
         options = [AUTOMATIC, *options] if optional else options
         chosen = st.selectbox(label, options, **common, **bound(key, AUTOMATIC if value is None else value))
@@ -105,17 +106,19 @@ def _options(schema: Schema) -> list[Any]:
 
 
 def _number(field: FieldInfo, schema: Schema, value: Any, key: str, common: dict[str, Any]) -> Any:
-    kind = int if schema["type"] == "integer" else float
+    kind: Any = int if schema["type"] == "integer" else float
     low, high, value = (
         None if number is None else kind(number)
         for number in (schema.get("minimum"), schema.get("maximum"), value)
     )
+    start: Any = None if schema["optional"] else "min"  # None lets the user empty the field
+    step: Any = 1 if kind is int else _step(field.default, high)
     return st.number_input(
         schema["label"],
         low,
         high,
-        None if schema["optional"] else "min",
-        step=1 if kind is int else _step(field.default, high),
+        start,
+        step,
         format="%d" if kind is int else "%g",
         **common,
         **bound(key, value),

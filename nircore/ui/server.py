@@ -44,7 +44,7 @@ class Owners:
             if "token" in request.query_params:
                 app = _without_token(request)
             if "token" in request.query_params or "text/html" in request.headers.get("accept", ""):
-                send = _setting(_cookies(request), send)
+                send = _with_headers(_cookies(request), send)
         await app(scope, receive, send)
 
 
@@ -102,7 +102,7 @@ def _cookies(request: HTTPConnection) -> list[str]:
     return [f"{name}={value}; {rules}" for name, value in values.items()]
 
 
-def _setting(cookies: list[str], send: Send) -> Send:
+def _with_headers(cookies: list[str], send: Send) -> Send:
     async def send_with_cookies(message: Message) -> None:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)

@@ -60,7 +60,7 @@ def downloads(rows: pd.DataFrame, name: str) -> None:
 
 def download(label: str, make: Callable[[], bytes | str], name: str, **options: Any) -> None:
     """A button that makes its file only when clicked. `make` runs off the page, without `session`."""
-    usual = {"key": f"download {name}", "icon": ":material/download:", "on_click": "ignore"}
+    usual: dict[str, Any] = {"key": f"download {name}", "icon": ":material/download:", "on_click": "ignore"}
     st.download_button(label, make, file_name(name), **usual | options)
 
 

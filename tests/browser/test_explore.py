@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 
 def scores(app):
     return app.page.locator(".js-plotly-plot").last.evaluate("plot => plot._fullData[0].x[0]")
@@ -33,6 +35,11 @@ def test_a_step_that_cannot_work_is_explained_and_can_be_removed(app):
     assert len(app.errors()) == 1
     assert "already absorbance" in app.errors()[0]
     assert app.press("1. Absorbance").click("Remove").errors() == []
+
+    app.click("Add a step").click("Crop", "menuitem").fill("From", 5000).fill("To", 7000)
+    axis = app.page.locator(".js-plotly-plot").nth(1).evaluate("plot => plot._fullLayout.xaxis.range")
+    assert axis == pytest.approx([7000, 5000], abs=5)
+    assert app.page.get_by_label("To", exact=True).is_visible()
 
 
 def test_a_selected_point_is_shown_and_can_be_excluded(app):

@@ -1,0 +1,67 @@
+import asyncio
+
+import pytest
+from starlette.responses import Response
+
+from nircore.ui import owner, server
+
+
+@pytest.fixture(autouse=True)
+def own_token():
+    owner.token.cache_clear()
+    yield
+    owner.token.cache_clear()
+
+
+def answer(kind="http", path="/", query="", **headers):
+    """The first message that the middleware sends, in front of an application that answers 200."""
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    pairs = [
+        (name.replace("_", "-").encode(), value.encode())
+        for name, value in {"host": "localhost", **headers}.items()
+    ]
+    scope = {"type": kind, "path": path, "query_string": query.encode(), "headers": pairs}
+    asyncio.run(server.Owners(Response())(scope, None, send))
+    return sent[0]
+
+
+def header(message, name):
+    return [value.decode() for key, value in message["headers"] if key == name.encode()]
+
+
+def test_the_token_becomes_a_cookie_and_leaves_the_address():
+    reply = answer(path="/lab/train", query=f"run=3&token={owner.token()}", x_forwarded_proto="https")
+    assert header(reply, "location") == ["./train?run=3"]
+    _, local = header(reply, "set-cookie")
+    assert local.startswith(f"{owner.local_cookie()}={owner.token()};")
+    assert "HttpOnly" in local
+    assert "Secure" in local
+
+
+@pytest.mark.parametrize("wrong", ["", "0" * 48, "%E5%BD%93"])
+def test_a_wrong_token_makes_a_visitor(wrong):
+    [cookie] = header(answer(query=f"token={wrong}"), "set-cookie")
+    assert cookie.startswith(owner.VISITOR_COOKIE)
+
+
+def test_a_visitor_keeps_a_sound_cookie_and_cannot_choose_a_weak_one():
+    for offered, kept in [(owner.new_secret(), True), ("local", False)]:
+        [cookie] = header(
+            answer(accept="text/html", cookie=f"{owner.VISITOR_COOKIE}={offered}"), "set-cookie"
+        )
+        assert (f"={offered};" in cookie) == kept
+
+
+def test_the_token_outlives_the_server():
+    first = owner.token()
+    owner.token.cache_clear()
+    assert owner.token() == first
+
+
+def test_another_sites_page_cannot_connect():
+    assert answer("websocket", origin="https://other.invalid")["type"] == "websocket.close"
+    assert answer("websocket", origin="http://localhost")["status"] == 200
