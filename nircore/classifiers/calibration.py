@@ -30,8 +30,10 @@ def calibrate(scores: Floats, y: Ints, specimens: Ints, shifts: bool) -> State:
     scores = scores - scores.mean(axis=1, keepdims=True)
     scale, evidence = scores.std() or 1.0, len(np.unique(specimens[known]))
     # Platt's soft targets: m specimens all classed rightly support odds of m + 1 to 1, not certainty.
-    doubt = 1 / (evidence + 2)
-    targets = np.where(np.eye(classes, dtype=bool)[y], 1 - doubt, doubt / (classes - 1))
+    # The doubt goes to the nearest rival; spread over far classes, it would flatten the slope.
+    doubt, own = 1 / (evidence + 2), np.eye(classes)[y]
+    rival = np.eye(classes)[np.where(own > 0, -np.inf, scores).argmax(axis=1)]
+    targets = (1 - doubt) * own + doubt * rival
     weights = balanced_weights(y) * evidence / len(y)
     free = np.flatnonzero(np.bincount(y, minlength=classes)) if shifts else np.arange(0)
     slope, offsets = _newton(scores / scale, targets, weights, free)

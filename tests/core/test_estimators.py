@@ -80,7 +80,7 @@ def test_calibration_recovers_the_true_balanced_odds():
 def test_calibration_agrees_with_a_general_optimiser_and_keeps_the_order():
     y = np.arange(30) % 3
     scores = np.eye(3)[y] + np.random.default_rng(0).normal(0, 0.5, (30, 3))
-    targets = np.where(np.eye(3)[y] > 0, 31 / 32, 1 / 64)
+    targets = (31 * np.eye(3)[y] + np.eye(3)[(scores - 99 * np.eye(3)[y]).argmax(axis=1)]) / 32
     best = minimize(
         lambda t: -(targets * np.log(probabilities({"slope": t[0], "offsets": 0}, scores))).sum(), [1]
     )
