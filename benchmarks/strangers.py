@@ -29,6 +29,7 @@ class Trial(NamedTuple):
     accepted: float
     strangers: float
     noise: float
+    rival_unknown: float
 
 
 def run() -> Iterator[Row]:
@@ -57,6 +58,7 @@ def _rejection() -> Iterator[Row]:
         yield Row("Genuine spectra that are accepted", mean.accepted, "%", at_least=80)
         yield Row("Strangers that are accepted", mean.strangers, "%", at_most=30)
         yield Row("Pure noise that is not unknown", mean.noise, "%", at_most=0)
+        yield Row("Genuine spectra outside DD-SIMCA's published limits", mean.rival_unknown, "%")
 
 
 def _sets() -> Iterator[Dataset]:
@@ -81,7 +83,7 @@ def _without(data: Dataset, code: int) -> Trial:
     genuine, ours, rival, status = map(np.concatenate, zip(*folds, strict=True))
     let_in = [np.mean(far[~genuine] <= np.quantile(far[genuine], 0.95)) for far in (ours, rival)]
     fates = status[genuine] == UNKNOWN, status[genuine] == ACCEPTED, status[~genuine] == ACCEPTED
-    return Trial(*let_in, *map(np.mean, fates), np.mean(noise))
+    return Trial(*let_in, *map(np.mean, fates), np.mean(noise), np.mean(rival[genuine] > 0))
 
 
 def _noise(spectra: np.ndarray) -> np.ndarray:

@@ -88,7 +88,7 @@ def _shares(state: State, x: Floats) -> Floats:
     trees, classes = len(state["roots"]), state["classes"]
     row, node = np.repeat(np.arange(len(x)), trees), np.tile(state["roots"], len(x))
     walking = np.arange(len(node))
-    for _ in range(state["depth"]):
+    for _ in range(min(state["depth"], len(state["band"]))):  # a file's depth is not trusted
         walking = walking[state["band"][node[walking]] >= 0]
         at = node[walking]
         right = x[row[walking], state["band"][at]] > state["threshold"][at]

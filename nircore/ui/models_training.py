@@ -44,38 +44,28 @@ def one_class(assessment: Assessment) -> None:
 
 
 def actions(job: Evaluation | Challenge) -> None:
-    """Save and Report, in one row."""
+    """Save and Report in one row, with their progress under it. Either may end while it is followed."""
     parts = {"recipe": job.recipe, "validation": job.validation}
-    run = jobs.run_for(Training.parse(parts))
-    row = st.container(horizontal=True, vertical_alignment="center")
-    path = None
+    saving, reporting = jobs.run_for(Training.parse(parts)), jobs.run_for(Reporting.parse(parts))
+    row, path = st.container(horizontal=True, vertical_alignment="center"), None
     with guard():
-        if st.session_state.pop("save", False):
-            models.start_saving(run)
-        jobs.follow(run)
-        path = models.saved(run)
-    with row:
+        jobs.follow(saving)
+        jobs.follow(reporting)
+        if path := models.saved(saving):
+            _saved(path)
+    with row, guard():
         if path:
             models.download(path)
         else:
-            st.button(
-                "Save model",
-                type="primary",
-                icon=":material/save:",
-                help="Fits on all spectra, and sets the limits that reject strangers.",
-                disabled=run.is_active,
-                on_click=lambda: st.session_state.update(save=True),
-            )
-        reporting = _report(Reporting.parse(parts), validation_report, "validation")
+            _save(saving)
+        _report(reporting, validation_report, "validation")
         if path:
             link("Predict", "Use it on new spectra")
-    if path:
-        _saved(path)
-    jobs.follow(reporting)
 
 
 def comparison(study: Study, board: Board) -> None:
-    jobs.follow(_report(winner_job(board), partial(comparison_report, study, board), "comparison"))
+    jobs.follow(run := jobs.run_for(winner_job(board)))
+    _report(run, partial(comparison_report, study, board), "comparison")
 
 
 def views(job: Evaluation) -> dict[str, Callable[[], None]]:
@@ -93,6 +83,13 @@ def acceptance(held: Dataset, parts: Floats, classes: tuple[str, ...]) -> None:
     widgets.chart(verdicts.acceptance(held, parts[:, classes.index(name)], name, classes), "acceptance plot")
 
 
+def _save(run: Run[Training]) -> None:
+    meaning = "Fits on all spectra, and sets the limits that reject strangers."
+    if st.button("Save model", type="primary", icon=":material/save:", help=meaning, disabled=run.is_active):
+        models.start_saving(run)
+        st.rerun()
+
+
 def _saved(path: Path) -> None:
     model = models.opened(path)
     passing = [f"{title} {value}" for title, value, _ in outcomes.tiles(model.card.figures)[:2]]
@@ -101,9 +98,8 @@ def _saved(path: Path) -> None:
     text.success("\n".join(lines + [HOLDS_SPECTRA] * model.holds_spectra))
 
 
-def _report(job: Reporting, write: Callable[[Findings], str], kind: str) -> Run[Reporting]:
+def _report(run: Run[Reporting], write: Callable[[Findings], str], kind: str) -> None:
     """A quick report is made while its download waits; a slow one is prepared first."""
-    run = jobs.run_for(job)
 
     def page() -> str:
         run.start()
@@ -118,7 +114,7 @@ def _report(job: Reporting, write: Callable[[Findings], str], kind: str) -> Run[
         )
     elif st.button("Prepare the report", icon=":material/description:", disabled=run.is_active):
         run.start()
-    return run
+        st.rerun()
 
 
 def _is_quick(run: Run[Any]) -> bool:
