@@ -1,11 +1,11 @@
 """Load spectra, check them, and tidy their classes."""
 
 import streamlit as st
-from nircore.readers.plain import table_bytes
 
 from nircore import axes
 from nircore.errors import count
 from nircore.figures import spectra
+from nircore.readers.plain import table_bytes
 from nircore.ui import app, editing, exploring, loading, session, text, widgets
 
 with st.container(border=True), app.guard():
@@ -23,9 +23,10 @@ with overview.header_extras:
     app.link("Explore")
     app.link("Train")
 with overview, app.guard():
-    widgets.chart(
-        spectra.class_bands(exploring.preview(data).shown, data.classes, height=290), "Spectra by class"
-    )
+    shown = exploring.preview(data).shown
+    widgets.chart(spectra.class_bands(shown, data.classes, height=320), "Spectra by class")
+    if len(shown) < len(data):
+        text.caption(spectra.described("Class means", shown, len(data)))
 with overview, app.guard():
     editing.findings(data)
 

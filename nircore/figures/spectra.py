@@ -18,6 +18,7 @@ MAX_NAMED = 12
 MAX_BANDED = 8
 MAX_CLASSES = 40
 NO_LABEL = "no label"
+_DASHES = ("solid", "dot", "dash", "dashdot")  # for lines that share a colour
 Trace = dict[str, Any]
 
 
@@ -31,9 +32,10 @@ def class_bands(
     groups = by_class(data, classes)
     groups = sorted(sorted(groups, key=lambda group: -len(group[2]))[:MAX_CLASSES], key=groups.index)
     bands, means = [], []
-    for name, colour, rows in groups:
+    for place, (name, colour, rows) in enumerate(groups):
         spectra = data.spectra[rows]
-        means.append(_trace(name, colour, data.axis, spectra.mean(axis=0, keepdims=True), width=1.8))
+        mean, dash = spectra.mean(axis=0, keepdims=True), _DASHES[place // len(theme.PALETTE)]
+        means.append(_trace(name, colour, data.axis, mean, width=1.8, dash=dash))
         if len(groups) <= MAX_BANDED and len(rows) > 1:
             bands.append(_band(name, colour, data.axis, spectra))
     return figure(bands + means, data, y_title, height)
@@ -66,7 +68,6 @@ def chosen(
     if len(picked) > MAX_NAMED:
         drawn = lines(picked, classes).data
     else:
-        dashes = ("solid", "dash", "dot", "dashdot")
         drawn = [
             _trace(
                 picked.samples[row],
@@ -74,7 +75,7 @@ def chosen(
                 picked.axis,
                 picked.spectra[[row]],
                 width=1.6,
-                dash=dashes[place % 4],
+                dash=_DASHES[place % 4],
             )
             for _, colour, rows in by_class(picked, classes)
             for place, row in enumerate(rows)

@@ -50,7 +50,8 @@ class Views:
             hint = "PCA scores: each spectrum placed by the two patterns in which the spectra differ most."
             st.markdown("**Similar spectra lie close together**", help=hint)
             rows = widgets.picker(self._first_scores(), "PCA scores")
-            st.caption(_PICK)
+            drawn = len(self._after().rows)
+            st.caption(f"A sample of {drawn:,}. " * (drawn < len(self.data)) + _PICK)
         with left:
             if not self._selected(rows) and waits:
                 self._spectra()
