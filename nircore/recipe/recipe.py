@@ -62,6 +62,15 @@ class Recipe(Settings):
             classifier=adjusted(self.classifier), ranker=self.ranker and adjusted(self.ranker)
         )
 
+    def steps_after(self, chain: tuple[Step, ...]) -> tuple[Step, ...]:
+        """The steps of this recipe that a user's chain leaves to do.
+
+        A chain replaces the spectral steps, but not the scaling that a network or PCA needs in order to learn.
+        """
+        if any(step.linear for step in chain):
+            return ()
+        return tuple(step for step in self.steps if step.linear or not chain)
+
     def simplified(self, details: State) -> Self | None:
         """This recipe with the plain method that a fit's `details` offer in place of its classifier."""
         if "simple_recipe" not in details or spectral_length(self.steps) < len(self.steps):

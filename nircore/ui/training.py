@@ -11,6 +11,7 @@ from nircore.recipe import NAMED, Recipe, named
 from nircore.recipe.recipe import AnyClassifier
 from nircore.settings import Settings
 from nircore.splits import SCHEMES, Validation
+from nircore.steps import Step
 from nircore.ui import chains, forms, jobs, session, text
 from nircore.ui.binding import bound
 from nircore.ui.cache import cached
@@ -29,11 +30,14 @@ class Choice(Settings):
     name: str = "auto"
     classifier: AnyClassifier = named("auto").classifier
     ranker: AnyClassifier | None = None
-    own_steps: bool = True  # whether an empty chain means the named recipe's preprocessing
+    own_steps: bool = True  # whether the named recipe's own preprocessing completes the chain
     validation: Validation = Validation()
 
+    def usual_steps(self) -> tuple[Step, ...]:
+        return named(self.name).steps_after(session.steps())
+
     def evaluation(self) -> Evaluation:
-        steps = session.steps() or (named(self.name).steps if self.own_steps else ())
+        steps = session.steps() + (self.usual_steps() if self.own_steps else ())
         parts = {"steps": steps, "augmentation": session.augmentation(), "classifier": self.classifier}
         recipe = Recipe.parse(parts)
         return Evaluation(
@@ -86,8 +90,8 @@ def controls() -> tuple[Evaluation, DeltaGenerator]:
         chosen = chosen.changed(classifier=forms.form(chosen.classifier, f"settings-{chosen.name}"))
     with st.expander("Preprocessing", icon=":material/tune:", key="train-steps"):
         session.set_steps(chains.preprocessing(session.steps(), "train-chain"))
-        if not session.steps() and (own := named(chosen.name).steps):
-            label = f"Use this classifier's usual {' → '.join(step.describe() for step in own)}"
+        if own := chosen.usual_steps():
+            label = f"Add the usual {' → '.join(step.describe() for step in own)}"
             chosen = chosen.changed(own_steps=st.toggle(label, **bound("own-steps", chosen.own_steps)))
     with st.expander("Augmentation", icon=":material/library_add:", key="train-augmentation"):
         session.set_augmentation(chains.augmentation(session.augmentation(), "train-augment"))

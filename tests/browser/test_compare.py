@@ -1,0 +1,44 @@
+import io
+import json
+
+import openpyxl
+import pytest
+
+from nircore.studies import Study
+from tests.browser.test_data import load
+from tests.support import simulated
+
+DATA = simulated((9, 9), points=24, effect=0.4)
+
+
+def test_a_grid_is_ranked_inspected_and_downloaded(app, tmp_path):
+    load(app, tmp_path, DATA).go("Compare").see("50 fits").click("Run").see("scored highest of 10").settle()
+    header, *rows = openpyxl.load_workbook(io.BytesIO(app.download("Excel"))).active.values
+    board = Study.parse(json.loads(app.download("Study as JSON"))).run_here(DATA)
+    assert {row[0]: row[header.index("Balanced accuracy")] for row in rows} == pytest.approx(
+        {name: result.balanced_accuracy for name, result in board.results.items()}
+    )
+    assert app.click("Factors", "tab").traces()[0][0] == "heatmap"
+    app.click("Spectra", "tab").see("First derivative (11 points)").click("Time and curves", "tab").see("AUC")
+    app.click("Could it be luck?", "tab").choose("Row", "SNV · LDA").click("Shuffle").see("99 shuffles score")
+    app.click("Two rows", "tab").choose("First", "SNV · LDA").see("They disagree on").click("Open on Train")
+    app.see("Guessing would score").go("Compare").choose("Compare", "Runs from Train").see("10 fits")
+
+
+def test_the_four_studies_complete(app, tmp_path):
+    load(app, tmp_path, DATA).go("Compare").choose("Compare", "A published study").press("Quick version")
+    app.press("Add Auto as a reference").press("Origin").fill("Epochs", 1)
+    for title, rows in (("Origin", 18), ("Imaging", 7), ("Honey", 8), ("Drug", 16)):
+        app.press(title).see(f"{title} study (quick version)").click("Run").see("Report")
+        app.click("Leaderboard", "tab").see(f"scored highest of {rows}")
+        app.click("The paper's tables", "tab").see("in the paper's form")
+        assert app.errors() == []
+
+
+def test_suspected_repeat_scans_are_asked_about_before_validating(app, tmp_path):
+    scans = simulated((8, 8), scans=3, effect=0)
+    load(app, tmp_path, scans.changed(groups=scans.samples)).go("Train").see("repeat scans of 16 specimens")
+    assert app.page.get_by_role("button", name="Train").first.is_disabled()
+    app.click("Yes, keep them together").choose("Classifier", "LDA").click("Train").see(
+        "cannot be told from guessing"
+    )
