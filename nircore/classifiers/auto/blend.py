@@ -11,6 +11,7 @@ POOL_WEIGHT = 0.35  # fixed: the best of many single members always looks better
 _CANDIDATES = 48
 _CAUTION = 25.0  # the ridge on the weights, in specimens' worth of the best member's error
 _OVERSHOOT = 0.1  # how far past 0 and 1 a member's estimate of an indicator may count
+_HIDDEN_FREEDOM = 3.0  # measured on real spectra with shuffled labels
 _PRIOR_SPECIMENS = 3.0  # pull each class's mean scores towards its indicator
 _SHRINKAGE, _LEAST_VARIANCE = 0.2, 0.02  # of the scores' covariance within classes
 
@@ -37,10 +38,15 @@ class Blend(NamedTuple):
 
 
 def cross_fitted(held_out: Floats, problem: Problem, tests: list[Bools]) -> Floats:
-    """(n, classes) scores of each fold from a blend chosen without it; NaN where there are none."""
+    """(n, classes) scores of each fold from a blend chosen without it; NaN where there are none.
+
+    The other folds' scores were made with this fold's labels, so some optimism is left. It is taken off
+    as the leverage of a few fitted parameters would be, by stretching every error.
+    """
+    honest = held_out - _HIDDEN_FREEDOM / problem.n_blocks * (problem.targets - held_out)
     scores = np.full_like(problem.targets, np.nan)
     for test in tests:
-        scores[test] = Blend.fit(held_out, problem, ~test).scores(held_out[:, test])
+        scores[test] = Blend.fit(held_out, problem, ~test).scores(honest[:, test])
     scores[~problem.testable] = np.nan
     return scores
 
@@ -53,7 +59,7 @@ def _stacked(held_out: Floats, problem: Problem, rows: Bools) -> Floats:
     design, target = (held_out * root).reshape(len(held_out), -1), (problem.targets * root).ravel()
     losses = np.vecdot(design, design) - 2 * design @ target + target @ target
     best = np.argsort(losses, kind="stable")[:_CANDIDATES]
-    design, ridge = design[best], _CAUTION * losses[best[0]] / (problem.groups.max() + 1) + 1e-9
+    design, ridge = design[best], _CAUTION * losses[best[0]] / problem.n_blocks + 1e-9
     factor = np.linalg.cholesky(design @ design.T + ridge * np.eye(len(best)))
     weights = np.zeros(len(held_out))
     weights[best] = nnls(factor.T, np.linalg.solve(factor, design @ target), maxiter=100 * len(best))[0]
@@ -71,7 +77,7 @@ def _discriminant(scores: Floats, problem: Problem, rows: Bools) -> tuple[Floats
     identity = np.eye(scores.shape[1])
     scores, y, targets = scores[rows], problem.y[rows], problem.targets[rows]
     gain = max(np.vdot(scores, targets) / (np.vdot(targets, targets) or 1), 0.02)
-    prior_rows = _PRIOR_SPECIMENS * len(problem.y) / (problem.groups.max() + 1)
+    prior_rows = _PRIOR_SPECIMENS * len(problem.y) / problem.n_blocks
     sums = identity[y].T @ scores + prior_rows * gain * (identity - problem.shares)
     means = sums / (np.bincount(y, minlength=len(identity)) + prior_rows)[:, None]
     residuals = scores - means[y]

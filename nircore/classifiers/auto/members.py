@@ -70,9 +70,10 @@ def _screen(sample: Training, groups: Ints) -> tuple[list[Member], Floats]:
     """Every member fitted on the sample, and the optimism of the pooled one."""
     problem = Problem.of(sample.y, groups)
     members, pooled = [], {}
-    for term, matrix in library(sample.x, sample.axis):
-        members.append(Member({term: 1.0}, Decomposition.of(matrix).best(problem)))
-        if term.pooled:
+    for plan, term, matrix in library(sample.x, sample.axis):
+        if plan.alone:
+            members.append(Member({term: 1.0}, Decomposition.of(matrix).best(problem)))
+        if plan.pooled:
             pooled[term] = matrix
     sample.report({"done": 0.3})
     stack = np.array(list(pooled.values()))

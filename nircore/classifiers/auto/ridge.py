@@ -45,6 +45,10 @@ class Problem:
         targets = np.eye(len(shares))[y] - shares
         return cls(y, groups, shares, targets, drift, testable, weights / weights.sum(), blocks)
 
+    @property
+    def n_blocks(self) -> int:
+        return int(self.groups.max()) + 1
+
     def loss(self, scores: Floats) -> Floats:
         """The weighted mean squared error of (..., n, classes) scores."""
         errors = scores - self.targets

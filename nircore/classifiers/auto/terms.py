@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from nircore.arrays import Floats, Ints
-from nircore.classifiers.auto.views import View, fitted, plans, viewer
+from nircore.classifiers.auto.views import Plan, View, fitted, plans, viewer
 from nircore.classifiers.kernels import Kernel, Products
 
 
@@ -16,15 +16,14 @@ class Term:
     view: View
     kernel: Kernel
     scale: float  # the kernel is divided by this, so that the rows have variance 1 in its feature space
-    pooled: bool
 
 
 Mixture = dict[Term, float]
 """A kernel that is a weighted sum of terms."""
 
 
-def library(x: Floats, axis: Floats) -> Iterator[tuple[Term, Floats]]:
-    """Every term, fitted on these rows without their labels, and its (n, n) matrix."""
+def library(x: Floats, axis: Floats) -> Iterator[tuple[Plan, Term, Floats]]:
+    """Every term with its plan, fitted on these rows without their labels, and its (n, n) matrix."""
     for plan, view, shown in fitted(plans(len(x), axis), x, axis):
         products = Products.of(shown, shown)
         typical = _typical(products.squared_distances())
@@ -33,7 +32,7 @@ def library(x: Floats, axis: Floats) -> Iterator[tuple[Term, Floats]]:
             matrix = kernel(products)
             scale = _variance(matrix)
             matrix /= scale
-            yield Term(view, kernel, scale, plan.pooled), matrix
+            yield plan, Term(view, kernel, scale), matrix
 
 
 def matrices(mixtures: Sequence[Mixture], x: Floats, landmarks: Ints | slice) -> Iterator[Floats]:

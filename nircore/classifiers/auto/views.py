@@ -23,12 +23,13 @@ _ROUNDING = 1e-10  # what a filter leaves of a flat stretch, at most, as a share
 
 
 class Plan(NamedTuple):
-    """A view before fitting, with the kernels to try on it and whether they join the pool."""
+    """A view before fitting, with the kernels to try on it."""
 
     head: tuple[Step, ...]  # on the whole spectrum, shared among views
     tail: tuple[Step, ...]
     widths: tuple[float, ...]  # RBF gamma × the median squared distance; 0 for the linear kernel
-    pooled: bool = False
+    pooled: bool = False  # whether these kernels join the pooled member
+    alone: bool = True  # whether each is also a member of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +68,19 @@ def plans(n: int, axis: Floats) -> Iterator[Plan]:
         (_derivative(1, medium), snv),
         (_derivative(2, wide),),
     ):
-        for scaling in (centre, autoscale):
-            yield Plan(head, (scaling,), (0, 0.15, 1))
+        yield Plan(head, (centre,), (0, 0.15, 1), pooled=True)
+        yield Plan(head, (autoscale,), (0, 0.15, 1))
         yield Plan(head, whiten, (0.3,))
         yield Plan(head, (autoscale, *whiten), (0.3,))
-    for head, tail in (
-        ((), (snv, centre)),
-        ((), (centre,)),
-        ((snv, _derivative(1, medium)), (autoscale,)),
-        ((_derivative(1, medium),), (snv, autoscale)),
-        ((_derivative(2, medium),), (snv, centre)),
+    for head, tail, alone in (
+        ((), (centre,), False),
+        ((), (snv, centre), True),
+        ((snv, _derivative(1, medium)), (autoscale,), False),
+        ((_derivative(1, medium),), (snv, autoscale), True),
+        ((_derivative(2, medium),), (snv, centre), True),
     ):
-        yield from (Plan(head, (crop, *tail), (0, 0.4), pooled=True) for crop in _intervals(axis))
+        for crop in _intervals(axis):
+            yield Plan(head, (crop, *tail), (0, 0.4), pooled=True, alone=alone)
 
 
 def fitted(plans: Iterator[Plan], x: Floats, axis: Floats) -> Iterator[tuple[Plan, View, Floats]]:
