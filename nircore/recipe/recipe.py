@@ -65,7 +65,7 @@ class Recipe(Settings):
     def steps_after(self, chain: tuple[Step, ...]) -> tuple[Step, ...]:
         """The steps of this recipe that a user's chain leaves to do.
 
-        A chain replaces the spectral steps, but not the scaling that a network or PCA needs in order to learn.
+        A chain replaces the spectral steps, but not the scaling that a network or PCA needs to learn.
         """
         if any(step.linear for step in chain):
             return ()
