@@ -9,7 +9,7 @@ import pandas as pd
 from brukeropus import read_opus
 
 from benchmarks.harness import SHARED, Row, seconds, simulated, speed_up
-from nircore.readers import read
+from nircore import read
 
 
 def run() -> Iterator[Row]:

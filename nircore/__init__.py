@@ -15,7 +15,7 @@ _HOMES = {
     "Validation": "splits",
     "classifier": "estimators",
     "load": "model",
-    "read": "readers",
+    "read": "opening",
     "transformer": "estimators",
 }
 __all__ = ["__version__", *_HOMES]

@@ -15,11 +15,11 @@ import typer
 from nircore import axes
 from nircore.dataset import Dataset
 from nircore.errors import NircoreError, count
-from nircore.readers import Reading, ReadOptions, examine
+from nircore.opening import reading_of
+from nircore.readers import Reading, ReadOptions
 from nircore.readers.files import Progress
 from nircore.readers.plain import write_table
 from nircore.readers.repeats import suspected_repeats
-from nircore.readers.scans import Account
 
 Command = Callable[..., None]
 _PATHS = Annotated[list[Path], typer.Argument(metavar="PATH", help="Files, folders or zips of spectra.")]
@@ -38,7 +38,7 @@ def reads_data(command: Command | None = None, *, validates: bool = True) -> Any
     @wraps(command)
     def with_data(paths: list[Path], **arguments: Any) -> None:
         options = ReadOptions.parse({name: arguments.pop(name) for name in ReadOptions.model_fields})
-        reading = _examined(paths, options)
+        reading = reading_of([match for path in paths for match in _matches(path)], options, _progress())
         for note in reading.data.notes:
             typer.echo(note, err=True)
         data = _with_repeats_joined(reading.data) if validates and not options.group else reading.data
@@ -63,17 +63,8 @@ def _option(name: str) -> Parameter:
     return Parameter(name, Parameter.KEYWORD_ONLY, default=field.default, annotation=Annotated[kind, option])
 
 
-def _examined(paths: list[Path], options: ReadOptions) -> Reading:
-    # Windows' shells leave wildcards to the program.
-    paths = [match for path in paths for match in _matches(path)]
-    if len(paths) == 1 and paths[0].suffix.lower() == ".hdr":
-        from nircore.imaging import pixel_table
-
-        return Reading(pixel_table(paths[0]), Account(), ["ENVI"], 1, {})
-    return examine(paths, options, _progress())
-
-
 def _matches(path: Path) -> list[Path]:
+    """Windows' shells leave wildcards to the program."""
     is_pattern = not path.exists() and any(mark in path.name for mark in "*?")
     return (sorted(path.parent.glob(path.name)) if is_pattern else []) or [path]
 

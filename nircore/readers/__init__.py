@@ -1,6 +1,6 @@
 """Read spectra from files as instruments and labs write them."""
 
 from nircore.readers.options import ReadOptions
-from nircore.readers.reading import Reading, examine, read
+from nircore.readers.reading import Reading, examine
 
-__all__ = ["ReadOptions", "Reading", "examine", "read"]
+__all__ = ["ReadOptions", "Reading", "examine"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from nircore import axes
 from nircore.dataset import Dataset
@@ -33,18 +33,9 @@ class Reading:
     sources: dict[str, list[str]]  # where a label could come from, with the first few values of each
 
 
-def read(*paths: Paths, progress: Progress | None = None, **options: Any) -> Dataset:
-    """Read files, folders and zips as one Dataset. Its `notes` say what was assumed.
-
-    `options` are the fields of `ReadOptions`, such as label="variety".
-    """
-    plain = {name: os.fspath(value) if isinstance(value, Path) else value for name, value in options.items()}
-    return examine(paths, ReadOptions.parse(plain), progress).data
-
-
 def examine(paths: Paths, options: ReadOptions, progress: Progress | None = None) -> Reading:
-    """Read as `read` does, and keep what the import preview shows."""
-    places, account = list(_flat(paths)), Account()
+    """Read files, folders and zips as one Dataset, and keep what the import preview shows."""
+    places, account = list(flat(paths)), Account()
     with ExitStack() as stack:
         sources = without_documents(gather(places, stack), account)
         given = gather([Path(options.sample_sheet)], stack)[:1] if options.sample_sheet else []
@@ -68,12 +59,12 @@ def examine(paths: Paths, options: ReadOptions, progress: Progress | None = None
     return Reading(data, account, sorted({file.format for file in files}), len(files), examples)
 
 
-def _flat(paths: Paths) -> Iterator[Path]:
+def flat(paths: Paths) -> Iterator[Path]:
     if isinstance(paths, str | os.PathLike):
         yield Path(paths)
     else:
         for path in paths:
-            yield from _flat(path)
+            yield from flat(path)
 
 
 def _same(source: Source, other: Source) -> bool:

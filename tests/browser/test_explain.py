@@ -4,7 +4,7 @@ import io
 
 import pandas as pd
 
-from nircore.readers import read
+from nircore import read
 from tests.support import shared
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from nircore import archive
+from nircore import archive, read
 from nircore.evaluation.training import Training
-from nircore.readers import read
 from nircore.readers.plain import write_table
 from nircore.recipe import Recipe, named
 from tests.support import simulated

@@ -3,10 +3,10 @@ import zipfile
 import numpy as np
 import pytest
 
+from nircore import read
 from nircore.cli import main
 from nircore.errors import NircoreError
 from nircore.imaging.zips import unpack
-from nircore.readers import read
 from tests.imaging.scenes import capture, counts, disc, painted, save
 
 

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 from scipy.io import savemat
 
+from nircore import read
 from nircore.errors import NircoreError
-from nircore.readers import read
 from tests.readers import writing
 from tests.readers.writing import AXIS, spectra, table
 

@@ -5,8 +5,9 @@ import zipfile
 import numpy as np
 import pytest
 
+from nircore import read
 from nircore.errors import NircoreError
-from nircore.readers import read, sources
+from nircore.readers import sources
 from nircore.readers.files import Unreadable
 from tests.readers.writing import AXIS, spectra, table, two_columns, write
 

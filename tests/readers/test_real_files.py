@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from nircore import read
 from nircore.errors import NircoreError
-from nircore.readers import ReadOptions, examine, read
+from nircore.readers import ReadOptions, examine
 from nircore.readers.repeats import suspected_repeats
 from tests.support import SHARED, shared
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from nircore import read
 from nircore.errors import NircoreError
-from nircore.readers import read
 from nircore.readers.plain import table_bytes
 from nircore.readers.table import numbers
 from tests.readers.writing import AXIS, spectra, table, transposed, two_columns, write

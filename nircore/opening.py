@@ -1,0 +1,28 @@
+"""The way into the readers for programs, where a cube's header also gives spectra: one for each pixel."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from nircore.dataset import Dataset
+from nircore.readers import Reading, ReadOptions, examine
+from nircore.readers.files import Progress
+from nircore.readers.reading import Paths, flat
+from nircore.readers.scans import Account
+
+
+def read(*paths: Paths, progress: Progress | None = None, **options: Any) -> Dataset:
+    """Read files, folders and zips as one Dataset. Its `notes` say what was assumed.
+
+    `options` are the fields of `ReadOptions`, such as label="variety".
+    """
+    plain = {name: os.fspath(value) if isinstance(value, Path) else value for name, value in options.items()}
+    return reading_of(list(flat(paths)), ReadOptions.parse(plain), progress).data
+
+
+def reading_of(paths: list[Path], options: ReadOptions, progress: Progress | None = None) -> Reading:
+    if len(paths) == 1 and paths[0].suffix.lower() == ".hdr":
+        from nircore.imaging import pixel_table
+
+        return Reading(pixel_table(paths[0]), Account(), ["ENVI"], 1, {})
+    return examine(paths, options, progress)
