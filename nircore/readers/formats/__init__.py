@@ -5,25 +5,26 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 import numpy as np
 
 from nircore.errors import NircoreError
-from nircore.readers.formats import asd, excel, jcamp, matlab, omnic, opus, perkinelmer, spc, text
 from nircore.readers.scans import Format
 from nircore.readers.sources import Source
 
-FORMATS = (
-    opus.FORMAT,
-    omnic.FORMAT,
-    perkinelmer.FORMAT,
-    asd.FORMAT,
-    matlab.FORMAT,
-    excel.FORMAT,
-    spc.FORMAT,
-    jcamp.FORMAT,
-    text.FORMAT,
+_MODULES = (
+    "opus",
+    "omnic",
+    "perkinelmer",
+    "asd",
+    "matlab",
+    "excel",
+    "spc",
+    "jcamp",
+    "text",
 )
+FORMATS: list[Format] = [import_module(f"{__name__}.{name}").FORMAT for name in _MODULES]
 _DAMAGE = (ValueError, LookupError, ArithmeticError, EOFError, struct.error, zlib.error, zipfile.BadZipFile)
 
 
