@@ -1,17 +1,26 @@
-"""Writes small model files of the current format, from simulated spectra, with their expected verdicts.
+"""Writes small model files and a workspace of the current format, from simulated spectra.
 
 Run `python -m tests.formats.make` before a format's first release. Never change a released format's folder:
 it stands for the files that users hold.
 """
 
+import json
+import shutil
 from pathlib import Path
 
 import numpy as np
 
-from nircore import archive, read
+from nircore import archive, edits, load, read
+from nircore.edits import replay
+from nircore.evaluation.evaluate import Evaluation
 from nircore.evaluation.training import Training
 from nircore.readers.plain import write_table
 from nircore.recipe import Recipe, named
+from nircore.splits import Validation
+from nircore.steps import STEPS
+from nircore.studies import Study
+from nircore.workspace import Workspace
+from nircore.workspace.runs import history, run_of
 from tests.support import simulated
 
 RECIPES = {
@@ -31,6 +40,7 @@ RECIPES = {
         }
     ),
 }
+EDITS = [edits.EDITS.parse({"method": "exclude", "ids": [0]})]
 
 
 def make(folder):
@@ -45,5 +55,42 @@ def make(folder):
         )
 
 
+def make_workspace(root):
+    """An upload with an edit and a chain, a run of each page, and a saved model."""
+    shutil.rmtree(root, ignore_errors=True)
+    workspace, data = Workspace(root), simulated((8, 8), points=24, effect=0.3)
+    workspace.set("dataset", key := workspace.add_dataset(data))
+    workspace.set(f"steps-{key}", [{"method": "msc"}])
+    workspace.set(f"edits-{key}", [edit.to_json() for edit in EDITS])
+    data = replay(data, EDITS)
+    recipe, validation = named("plsda").changed(steps=["msc"]), Validation(folds=2)
+    jobs = [kind(recipe=recipe, validation=validation) for kind in (Evaluation, Training)]
+    runs = [
+        run_of(workspace, data, job) for job in (*jobs, Study.of(["lda", "knn"]).with_validation(folds=2))
+    ]
+    for run in runs:
+        run.start()
+        run.wait()
+    workspace.save_model(runs[1].result().model, "saved")
+    shutil.rmtree(root / "cache")
+    (root / "models" / ".lock").unlink(missing_ok=True)
+    (root.parent / "workspace.expected.json").write_text(json.dumps(scores(workspace), indent=1))
+
+
+def scores(workspace):
+    """What the pages would show on opening a workspace."""
+    key = workspace.get("dataset")
+    data = replay(workspace.dataset(key), [edits.EDITS.parse(edit) for edit in workspace.get(f"edits-{key}")])
+    (trained,), (compared,) = (history(workspace, data, kind) for kind in (Evaluation, Study))
+    results = {"trained": trained.result(), **compared.result().results}
+    return {
+        "edits": list(data.history),
+        "steps": [STEPS.parse(step).describe() for step in workspace.get(f"steps-{key}")],
+        "confusions": {name: result.confusion.counts.tolist() for name, result in results.items()},
+        "models": [list(load(path).classes) for path in workspace.models()],
+    }
+
+
 if __name__ == "__main__":
-    make(Path(__file__).parent / str(archive.FORMAT))
+    make(folder := Path(__file__).parent / str(archive.FORMAT))
+    make_workspace(folder / "workspace")
