@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
+from nircore import filenames
 from nircore.errors import NircoreError
 from nircore.imaging.envi import DATA_SUFFIXES
 from nircore.readers.sources import gather
@@ -26,7 +27,7 @@ def unpack(archive: Path, parent: Path, require_room: Callable[[int], None] | No
         if require_room:
             require_room(sum(file.size for file in files))
         for file in files:
-            target = folder.joinpath(*(part.replace(":", "_") for part in file.parts))  # C: would lead out
+            target = folder.joinpath(*map(filenames.safe, file.parts))
             target.parent.mkdir(parents=True, exist_ok=True)
             try:
                 with file.open() as packed, target.open("wb") as unpacked:

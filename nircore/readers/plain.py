@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
+from nircore import archive
 from nircore.dataset import Dataset
 from nircore.errors import NircoreError
 from nircore.readers import headings
@@ -16,13 +17,8 @@ def write_table(data: Dataset, path: Path) -> None:
     """Write CSV, or a workbook if the name ends in .xlsx. An existing file is replaced only when done."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            (_write_workbook if path.suffix.lower() == ".xlsx" else _write_csv)(data, file)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with archive.atomic(path, durable=False) as file:
+        (_write_workbook if path.suffix.lower() == ".xlsx" else _write_csv)(data, file)
 
 
 def table_bytes(data: Dataset) -> bytes:

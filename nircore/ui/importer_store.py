@@ -1,7 +1,5 @@
 """Uploads kept on disk, with the choices made about them, until they are accepted or discarded."""
 
-import json
-import re
 import shutil
 import uuid
 from collections.abc import Iterable
@@ -11,20 +9,7 @@ from typing import Any, Self
 
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-
-def store_uploads(uploads: Iterable[UploadedFile], folder: Path) -> list[Path]:
-    """Write each upload under `folder` by its relative name. None lands outside it, or over another."""
-    paths = []
-    for upload in uploads:
-        parts = [re.sub(r'[\x00-\x1f<>:"|?*]', "_", part) for part in re.split(r"[/\\]", upload.name)]
-        path = wanted = folder.joinpath(*([part for part in parts if part.strip(". ")] or ["upload"]))
-        copies = 1
-        while path.exists():
-            path = wanted.with_stem(f"{wanted.stem} ({(copies := copies + 1)})")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(upload.getbuffer())
-        paths.append(path)
-    return paths
+from nircore.workspace.store import read_json, write_files, write_json
 
 
 @dataclass(frozen=True)
@@ -38,10 +23,7 @@ class Pending:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        try:
-            return cls(folder, **json.loads((folder / "pending.json").read_text("utf-8")))
-        except (FileNotFoundError, ValueError):
-            return cls(folder)
+        return cls(folder, **read_json(folder / "pending.json", {}))
 
     @property
     def paths(self) -> list[Path]:
@@ -53,7 +35,7 @@ class Pending:
         Pending(self.folder, server_path=server_path).add(uploads)
 
     def add(self, uploads: Iterable[UploadedFile]) -> None:
-        store_uploads(uploads, self.folder / "files")
+        write_files(self.folder / "files", ((upload.name, upload.getbuffer()) for upload in uploads))
         replace(self, stamp=uuid.uuid4().hex)._save()
 
     def choose(self, option: str, value: Any) -> None:
@@ -70,4 +52,4 @@ class Pending:
     def _save(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         state = {name: value for name, value in asdict(self).items() if name != "folder"}
-        (self.folder / "pending.json").write_text(json.dumps(state), "utf-8")
+        write_json(self.folder / "pending.json", state)

@@ -6,18 +6,16 @@ and a crash loses at most the item being written. Only `cache/` is ever evicted.
 
 import json
 import os
-import re
 import shutil
 import time
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
-from nircore import archive
+from nircore import archive, filenames
 from nircore.dataset import Dataset
 from nircore.errors import NircoreError
 from nircore.settings import digest
@@ -78,11 +76,11 @@ class Workspace:
 
     def get(self, name: str, default: Any = None) -> Any:
         """A JSON setting, read from disk each time so that two tabs never differ."""
-        return read_json(self.root / "settings" / f"{file_name(name)}.json", default)
+        return read_json(self.root / "settings" / f"{filenames.safe(name)}.json", default)
 
     def set(self, name: str, value: Any) -> None:
         if self.get(name) != value:
-            write_json(self.folder("settings") / f"{file_name(name)}.json", value)
+            write_json(self.folder("settings") / f"{filenames.safe(name)}.json", value)
 
     def add_dataset(self, data: Dataset) -> str:
         key = digest(data.fingerprint, data.name, data.notes)
@@ -95,7 +93,7 @@ class Workspace:
         return key
 
     def dataset(self, key: str) -> Dataset:
-        return _load_dataset(self.root / "datasets" / f"{file_name(key)}.zip")
+        return _load_dataset(self.root / "datasets" / f"{filenames.safe(key)}.zip")
 
     def datasets(self) -> list[Stored]:
         """Newest first."""
@@ -104,18 +102,14 @@ class Workspace:
 
     def remove_dataset(self, key: str) -> None:
         for suffix in ("json", "zip"):
-            (self.root / "datasets" / f"{file_name(key)}.{suffix}").unlink(missing_ok=True)
+            (self.root / "datasets" / f"{filenames.safe(key)}.{suffix}").unlink(missing_ok=True)
 
     def store_upload(self, files: Iterable[tuple[str, bytes | memoryview]], place: str = "uploads") -> Path:
         """A new folder under `place` that holds these (relative path, content) pairs."""
         files = list(files)
         self.require_room(sum(len(content) for _, content in files))
         folder = self.folder(place) / uuid.uuid4().hex[:12]
-        for name, content in files:
-            path = folder.joinpath(*map(file_name, PurePosixPath(name.replace("\\", "/")).parts))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with archive.atomic(_unused(path), durable=False) as file:
-                file.write(content)
+        write_files(folder, files)
         return folder
 
     def save_model(self, model: Saveable, name: str) -> Path:
@@ -124,7 +118,7 @@ class Workspace:
 
         self.require_room(0)
         with FileLock(self.folder("models") / ".lock"):
-            path = _unused(self.folder("models") / f"{file_name(name)[:60]}.nircore")
+            path = filenames.unused(self.folder("models") / f"{filenames.safe(name)[:60]}.nircore")
             model.save(path)
         return path
 
@@ -149,10 +143,13 @@ class Workspace:
             )
 
 
-def file_name(name: str) -> str:
-    """One path component that is valid on every system and leads nowhere else."""
-    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name).rstrip(". ") or "_"
-    return f"_{safe}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", safe, re.IGNORECASE) else safe
+def write_files(folder: Path, files: Iterable[tuple[str, bytes | memoryview]]) -> None:
+    """Write (relative name, content) pairs. None lands outside `folder`, or over another file."""
+    for name, content in files:
+        path = filenames.below(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with archive.atomic(filenames.unused(path), durable=False) as file:
+            file.write(content)
 
 
 def read_json(path: Path, default: Any = None) -> Any:
@@ -165,11 +162,6 @@ def read_json(path: Path, default: Any = None) -> Any:
 def write_json(path: Path, value: Any) -> None:
     with archive.atomic(path) as file:
         file.write(json.dumps(value).encode())
-
-
-def _unused(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
-    return next(other for other in numbered if not other.exists()) if path.exists() else path
 
 
 @lru_cache(maxsize=12)
