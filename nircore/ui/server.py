@@ -26,6 +26,7 @@ _PRELOAD = [
     f"<./static/js/{script.name}>; rel=modulepreload"
     for script in Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
 ]
+_FIRST_PAGE = "/data"  # Streamlit knows its first page only as "/"
 _LOOPBACK = {"localhost", "127.0.0.1"}
 
 
@@ -41,8 +42,8 @@ class Owners:
             app = WebSocketClose(code=1008)
         elif scope["type"] == "http":
             request = HTTPConnection(scope)
-            if "token" in request.query_params:
-                app = _without_token(request)
+            if "token" in request.query_params or request.url.path.endswith(_FIRST_PAGE):
+                app = _tidied(request)
             if "token" in request.query_params or "text/html" in request.headers.get("accept", ""):
                 send = _with_headers(_cookies(request), send)
         await app(scope, receive, send)
@@ -87,9 +88,10 @@ def _from_another_site(request: HTTPConnection) -> bool:
     }
 
 
-def _without_token(request: HTTPConnection) -> Response:
+def _tidied(request: HTTPConnection) -> Response:
+    """A redirect to the same page, without the token. A relative address holds behind any proxy."""
     rest = urlencode([item for item in request.query_params.multi_items() if item[0] != "token"])
-    page = request.url.path.rpartition("/")[2]  # a relative address holds behind any proxy
+    page = "" if request.url.path.endswith(_FIRST_PAGE) else request.url.path.rpartition("/")[2]
     return Response(status_code=303, headers={"location": f"./{page}?{rest}".rstrip("?")})
 
 

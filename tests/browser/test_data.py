@@ -41,7 +41,7 @@ def test_a_bad_file_gets_one_sentence_and_leaves_the_data_alone(app, tmp_path):
         "unlabelled.csv": "1000,1010,1020\n1,2,3\n2,3,5\n",
         "one class.csv": "label,1000,1010,1020\na,1,2,3\na,2,3,5\n",
     }
-    before = app.open().dataset()
+    before = app.open("data").dataset()
     for name, content in files.items():
         (tmp_path / name).write_text(content)
         app.upload(tmp_path / name)
