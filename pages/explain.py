@@ -8,14 +8,14 @@ from nircore.evaluation import summary
 from nircore.evaluation.evaluate import Evaluation
 from nircore.explain import WAYS, Explanation, ways_for
 from nircore.recipe import named
-from nircore.ui import app, explaining, results, text
+from nircore.ui import app, explaining, results, session, text, training
 
 finished = explaining.finished()
 left, right = st.columns([3, 2], vertical_alignment="bottom")
 chosen = left.selectbox(
     "Classifier to explain",
     finished or [Evaluation(recipe=named("plsda"))],
-    format_func=explaining.described,
+    format_func=training.described,
     help="Any finished run from Train, or row from Compare.",
 )
 ways = ways_for(chosen.recipe.classifier)
@@ -24,14 +24,15 @@ way = right.segmented_control(
 )
 job = Explanation(recipe=chosen.recipe, validation=chosen.validation, way=way)
 
-if not finished:
+unsure = training.ask_about_repeats(session.dataset())
+if not (finished or unsure):
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
             "Nothing has been trained on these spectra yet, so this page fitted PLS-DA.", width="content"
         )
         app.link("Train", "Train another classifier")
 
-if explained := explaining.outcome(job):
+if not unsure and (explained := explaining.outcome(job)):
     text.caption(summary.headline(explained.result))
     if summary.grade(explained.result).level == "none":
         text.warning("This classifier does no better than guessing, so its bands may be nothing but noise.")

@@ -14,7 +14,7 @@ with side:
     job, start = training.controls()
 run = jobs.run_for(models_training.validating(job))
 with main:
-    text.caption(f"{run.job.recipe.describe()} · {run.job.validation.describe()}")
+    text.caption(training.described(run.job))
     unsure = training.ask_about_repeats(data)
 with start, guard():
     jobs.start_button(run, "Train", disabled=unsure)
@@ -38,5 +38,5 @@ if others := [other for other in training.earlier_runs() if other.path != run.pa
     with side.expander("Earlier runs on these data", icon=":material/history:"):
         for other in others[:20]:
             mark = "running · " if other.is_active else ""
-            label = text.plain(f"{mark}{other.job.recipe.describe()} · {other.job.validation.describe()}")
+            label = text.plain(mark + training.described(other.job))
             st.button(label, key=other.path.stem, type="tertiary", on_click=training.adopt, args=(other.job,))

@@ -149,7 +149,7 @@ class Assessment:
 
     def notes(self) -> list[str]:
         notes = summary.cautions(self.result) if self.result else [*self.job.validation.plan(self.data).notes]
-        if self.result and (grade := summary.grade(self.result)).level in ("none", "weak"):
+        if self.result and (grade := summary.grade(self.result)).is_weak:
             notes.insert(0, grade.text)
         if not len(self.genuine):
             notes.append("There are too few specimens to test the limits.")

@@ -14,6 +14,10 @@ class Grade(NamedTuple):
     level: Literal["none", "weak", "fair", "strong"]
     text: str
 
+    @property
+    def is_weak(self) -> bool:
+        return self.level in ("none", "weak")
+
 
 def points(share: float) -> float:
     """In percent to one decimal, and never rounded up to a perfect score."""

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from nircore.evaluation import summary
-from nircore.evaluation.evaluate import Evaluation
 from nircore.evaluation.permutation import PermutationTest
 from nircore.figures import comparison, pca, spectra
 from nircore.figures import results as figures
@@ -16,7 +15,6 @@ from nircore.steps.pca import PCA
 from nircore.studies import Board, Study
 from nircore.studies.board import disagreements
 from nircore.ui import exploring, jobs, results, session, text, training, widgets
-from nircore.ui.app import go_to
 
 _ORDERED = ("Training share", "Components", "Bands")
 
@@ -41,10 +39,8 @@ def leaderboard(board: Board) -> None:
         validation = options[st.selectbox("Rows are ranked among those on the same splits", options)]
     contest = board.contests[validation]
     text.info(board.conclusion(validation))
-    if (grade := summary.grade(board.results[contest.winner], contest.ranking.interval[0])).level in (
-        "none",
-        "weak",
-    ):
+    grade = summary.grade(board.results[contest.winner], contest.ranking.interval[0])
+    if grade.is_weak:
         text.warning(grade.text)
     for note in board.notes:
         text.warning(note)
@@ -140,6 +136,4 @@ def _one_row(board: Board, name: str, side: str) -> None:
         text.caption("The first fit's grid search: balanced accuracy inside the training rows.")
         widgets.chart(figures.surface(result.details[0]["surface"]), f"grid search of the {side}")
     if st.button("Open on Train", key=f"open-{side}", icon=":material/arrow_forward:"):
-        training.adopt(job := Evaluation(recipe=result.recipe, validation=result.validation))
-        jobs.run_for(job).start()
-        go_to("Train")
+        training.start(result.recipe, result.validation)

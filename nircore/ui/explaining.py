@@ -18,7 +18,7 @@ from nircore.steps.bands import SelectBands
 from nircore.steps.chain import spectral_length
 from nircore.studies.board import Board
 from nircore.studies.study import Study
-from nircore.ui import app, jobs, results, session, text, training, widgets
+from nircore.ui import jobs, results, session, text, training, widgets
 from nircore.workspace.runs import history
 
 _STUDIES, _SAMPLES = 5, 2000  # the most that the lists draw on
@@ -38,11 +38,6 @@ def finished() -> list[Evaluation]:
         rows = board.results.values() if (board := study.result()) else ()
         found += [Evaluation(recipe=row.recipe, validation=row.validation) for row in rows]
     return list(dict.fromkeys(found))
-
-
-def described(job: Evaluation) -> str:
-    ranker = f"bands by {job.recipe.ranker.describe()}" if job.recipe.ranker else ""
-    return " · ".join(filter(None, [job.recipe.describe(), ranker, job.validation.describe()]))
 
 
 def outcome(job: Job) -> Any:
@@ -156,9 +151,7 @@ def _trade_off(board: Board, complete: bool) -> None:
         result = reduced[st.selectbox("Use", list(reduced), list(reduced).index(enough))]
         text.caption(listing(board.conclusion(validation) for validation in board.contests))
         if st.button("Retrain on these bands", type="primary", icon=":material/play_arrow:"):
-            training.adopt(job := Evaluation(recipe=result.recipe, validation=result.validation))
-            jobs.run_for(job).start()
-            app.go_to("Train")
+            training.start(result.recipe, result.validation)
     _band_list(result)
 
 

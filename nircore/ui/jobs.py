@@ -1,16 +1,18 @@
 """Starting a job from a page, and showing how it is going."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
 
 from nircore.errors import count
+from nircore.evaluation.tasks import Task
 from nircore.ui import session, text
 from nircore.workspace.batch import duration, forecast
 from nircore.workspace.runs import J, Run, run_of, shared_pool
 
 _AT_ONCE = 0.6  # seconds that a page waits, so that a quick job shows its result and no progress bar
+_QUICK = 30  # forecast seconds
 
 
 def run_for(job: J) -> Run[J]:
@@ -22,13 +24,21 @@ def start_button(
     run: Run[Any], label: str, scheduler: str | None = None, unit: str = "fit", **options: Any
 ) -> None:
     """A button that starts the run, with the work ahead in its caption."""
-    tasks, pool = run.job.tasks(run.data), shared_pool()
-    pool.warm()
+    tasks = run.job.tasks(run.data)
+    shared_pool().warm()
     usual = {"type": "primary", "icon": ":material/play_arrow:", "key": f"start {label}", "width": "stretch"}
     if st.button(label, **usual | options):
         run.start(scheduler)
-    seconds = forecast(tasks, run.data, pool.allowance(run.workspace.is_local))
-    text.caption(f"{count(len(tasks), unit)}, {duration(seconds)} on this computer")
+    text.caption(f"{count(len(tasks), unit)}, {duration(_seconds(run, tasks))} on this computer")
+
+
+def is_quick(run: Run[Any]) -> bool:
+    """Whether the run is short enough to begin without a click of its own."""
+    return _seconds(run, run.job.tasks(run.data)) <= _QUICK
+
+
+def _seconds(run: Run[Any], tasks: Sequence[Task]) -> float:
+    return forecast(tasks, run.data, shared_pool().allowance(run.workspace.is_local))
 
 
 def follow(

@@ -22,10 +22,7 @@ from nircore.report import Findings, Reporting, comparison_report, validation_re
 from nircore.studies import Board, Study
 from nircore.ui import jobs, models, results, session, text, widgets
 from nircore.ui.app import guard, link
-from nircore.workspace.batch import forecast
-from nircore.workspace.runs import Run, shared_pool
-
-_QUICK = 30  # forecast seconds up to which work is begun without a click of its own
+from nircore.workspace.runs import Run
 
 
 def validating(evaluation: Evaluation) -> Any:
@@ -108,7 +105,7 @@ def _report(run: Run[Reporting], write: Callable[[Findings], str], kind: str) ->
             raise NircoreError(" ".join(run.problems))
         return write(run.result())
 
-    if run.succeeded or (_is_quick(run) and not run.problems):
+    if run.succeeded or (jobs.is_quick(run) and not run.problems):
         widgets.download(
             "Report", page, f"{Path(run.data.name).stem} {kind}.html", icon=":material/description:"
         )
@@ -117,14 +114,9 @@ def _report(run: Run[Reporting], write: Callable[[Findings], str], kind: str) ->
         st.rerun()
 
 
-def _is_quick(run: Run[Any]) -> bool:
-    workers = shared_pool().allowance(run.workspace.is_local)
-    return forecast(run.job.tasks(run.data), run.data, workers) <= _QUICK
-
-
 def _challenged(run: Run[Challenge], view: Callable[[Assessment], None]) -> None:
     if run.status().state == "new":
-        if _is_quick(run):
+        if jobs.is_quick(run):
             run.start()
         else:
             text.caption("Leaves each class out in turn, to see how often it passes as another.")

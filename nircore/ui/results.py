@@ -17,7 +17,7 @@ from nircore.evaluation.summary import percent
 from nircore.figures import auto, spectra
 from nircore.figures import results as figures
 from nircore.settings import digest
-from nircore.ui import jobs, text, training, widgets
+from nircore.ui import text, training, widgets
 from nircore.workspace.runs import Run
 
 _MEANINGS = {
@@ -179,6 +179,4 @@ def _auto_choices(result: Result, details: State) -> None:
         "from many on most of these specimens, so confirm it on new ones."
     )
     if st.button("Train the simple method", icon=":material/swap_horiz:"):
-        training.adopt(job := Evaluation(recipe=simple, validation=result.validation))
-        jobs.run_for(job).start()
-        st.rerun()
+        training.start(simple, result.validation)

@@ -5,6 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from nircore.dataset import Dataset
 from nircore.edits import JoinScans
+from nircore.evaluation.challenge import Challenge
 from nircore.evaluation.evaluate import Evaluation
 from nircore.readers.repeats import suspected_repeats
 from nircore.recipe import NAMED, Recipe, named
@@ -12,7 +13,7 @@ from nircore.recipe.recipe import AnyClassifier
 from nircore.settings import Settings
 from nircore.splits import SCHEMES, Validation
 from nircore.steps import Step
-from nircore.ui import chains, forms, jobs, session, text
+from nircore.ui import app, chains, forms, jobs, session, text
 from nircore.ui.binding import bound
 from nircore.ui.cache import cached
 from nircore.workspace.runs import Run, history
@@ -69,6 +70,18 @@ def adopt(job: Evaluation) -> None:
     )
 
 
+def start(recipe: Recipe, validation: Validation) -> None:
+    """Go to the Train page, with these settings adopted and under way."""
+    adopt(job := Evaluation(recipe=recipe, validation=validation))
+    jobs.run_for(job).start()
+    app.go_to("Train")
+
+
+def described(job: Evaluation | Challenge) -> str:
+    ranker = f"bands by {job.recipe.ranker.describe()}" if job.recipe.ranker else ""
+    return " · ".join(filter(None, [job.recipe.describe(), ranker, job.validation.describe()]))
+
+
 def earlier_runs() -> list[Run[Evaluation]]:
     """The Train page's runs on the current dataset, newest first."""
     return history(session.workspace(), session.dataset(), Evaluation)
@@ -83,7 +96,7 @@ def chosen_evaluation() -> Run[Evaluation] | None:
 
 def controls() -> tuple[Evaluation, DeltaGenerator]:
     """The job, and a place for its button that stays in view however many settings are open."""
-    chosen, start = _classifier(choice()), st.container()
+    chosen, place = _classifier(choice()), st.container()
     with st.expander("Settings", icon=":material/settings:", key="train-settings"):
         if not forms.fields(chosen.classifier):
             text.caption("There is nothing to tune.")
@@ -98,7 +111,7 @@ def controls() -> tuple[Evaluation, DeltaGenerator]:
     with st.expander("Validation", icon=":material/rule:", key="train-validation"):
         chosen = chosen.changed(validation=validation_form(chosen.validation, "train"))
     _keep(chosen)
-    return chosen.evaluation(), start
+    return chosen.evaluation(), place
 
 
 def ask_about_repeats(data: Dataset) -> bool:

@@ -5,7 +5,8 @@ import io
 import pandas as pd
 
 from nircore import read
-from tests.support import shared
+from tests.browser.test_data import load
+from tests.support import shared, simulated
 
 
 def test_it_opens_with_an_explanation_before_anything_is_trained(app):
@@ -35,3 +36,10 @@ def test_real_tablets_are_explained_and_retrained_on_fewer_bands(app):
     app.go("Explain").see("relies most on")
     assert "Nothing has been trained" not in app.text()
     app.assert_clean()
+
+
+def test_suspected_repeat_scans_are_asked_about_before_any_figure(app, tmp_path):
+    scans = simulated((8, 8), scans=3, effect=0)
+    load(app, tmp_path, scans.changed(groups=scans.samples)).go("Explain").see("repeat scans of 16 specimens")
+    assert "Balanced accuracy" not in app.settle().text()
+    app.click("Yes, keep them together").see("on 16 held-out specimens").see("no better than guessing")
