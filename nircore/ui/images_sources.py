@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from nircore.imaging.captures import headers
+from nircore.settings import digest
 from nircore.ui import app, session, text
 from nircore.ui import images_library as library
 from nircore.ui.binding import bound
@@ -71,7 +72,8 @@ def details(scan: Scan) -> None:
                 st.markdown(
                     text.plain(place.name + " (holds this image)" * (place == scan.place)), width="stretch"
                 )
-                if st.button("Remove", key=f"remove {place}", icon=":material/delete:", size="small"):
+                key = f"remove {digest(str(place))}"  # the browser sees keys, and must not see paths
+                if st.button("Remove", key=key, icon=":material/delete:", size="small"):
                     library.remove(place)
                     st.rerun()
 

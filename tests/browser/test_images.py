@@ -78,5 +78,7 @@ def test_only_the_local_user_opens_paths_and_uploads_are_private(visit, server, 
     visitor.open("images").see("24 objects")
     assert visitor.page.get_by_text("Path", exact=True).count() == 0
     visitor.upload(shutil.make_archive(tmp_path / "scans", "zip", tmp_path / "scans")).see("5 objects")
+    visitor.click("References and files").see("holds this image")
+    assert server.home.parent.name not in visitor.page.content()
     local.click("References and files").click("Remove").see("24 objects")
     assert (tmp_path / "scans" / "belt" / "capture" / "belt.raw").exists()
