@@ -10,7 +10,7 @@ from nircore import axes, imaging
 from nircore.dataset import Dataset
 from nircore.errors import count
 from nircore.imaging.datasets import pixels_of
-from nircore.imaging.suggestions import shared_range
+from nircore.imaging.suggestions import suggested_crop
 from nircore.imaging.zips import is_zip, unpack
 from nircore.readers.plain import write_table
 
@@ -80,7 +80,7 @@ def _labels(captures: list[imaging.Capture], source: LabelSource | None) -> list
 
 
 def _suggest_crop(data: Dataset, quiet: list[tuple[float, float]]) -> Dataset:
-    low, high = shared_range(quiet) or data.axis[[0, -1]]
+    low, high = suggested_crop(data.axis, quiet)
     if low > data.axis[0] or high < data.axis[-1]:
         kept = f"{axes.position(low)} to {axes.position(high, data.axis_unit)}"
         _tell(f"The bands outside {kept} are noisy; --crop {low:.10g} {high:.10g} leaves them out.")

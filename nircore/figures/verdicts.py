@@ -59,7 +59,15 @@ def challenge(assessment: Assessment) -> go.Figure:
     return theme.figure(traces, 340, xaxis=classes, yaxis=_distance_axis()).add_hline(1, line=_LIMIT)
 
 
-def departure(model: Model, spectrum: Floats, name: str, code: int) -> go.Figure:
+def departure(model: Model, prediction: Prediction, specimen: int) -> tuple[go.Figure, str]:
+    """Where a specimen departs from its nearest class, as a figure and in words."""
+    judged, name = prediction.by_specimen, prediction.specimen_names[specimen]
+    spectrum, code = prediction.spectrum(specimen), int(judged.nearest[specimen])
+    sentence = f"{name} is {STATUSES[judged.status[specimen]]}. {model.departure(spectrum, code)}"
+    return _against_class(model, spectrum, name, code), sentence
+
+
+def _against_class(model: Model, spectrum: Floats, name: str, code: int) -> go.Figure:
     """A spectrum against the band of one class; below, what its usual variation leaves."""
     axis, own = model.axis[model.limits.columns], spectrum[model.limits.columns]
     mean, reach = model.profiles.means[code], WIDTH * model.profiles.deviations[code]

@@ -48,10 +48,12 @@ def colour_bands(cube: Cube) -> list[int]:
     return [cube.nearest(low + share * (high - low)) for share in (0.2, 0.4, 0.8)]
 
 
-def shared_range(ranges: Iterable[tuple[float, float]]) -> tuple[float, float] | None:
-    """The part that all ranges have in common, if any."""
-    lows, highs = zip(*ranges, strict=True)
-    return (max(lows), min(highs)) if max(lows) < min(highs) else None
+def suggested_crop(axis: Floats, quiet: Iterable[tuple[float, float]]) -> tuple[float, float]:
+    """The first and last band inside every image's `quiet_range`; the whole axis if under two are."""
+    lows, highs = zip(*quiet, strict=True)
+    inside = axis[(axis >= max(lows)) & (axis <= min(highs))]
+    kept = inside if len(inside) > 1 else axis
+    return float(kept[0]), float(kept[-1])
 
 
 def border(image: Stored) -> Stored:

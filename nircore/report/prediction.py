@@ -59,18 +59,11 @@ def _verdicts(prediction: Prediction) -> list[Block]:
 
 
 def _departures(model: Model, prediction: Prediction) -> list[Block]:
-    judged, charts = prediction.by_specimen, list[Block]()
+    charts = []
     for specimen in prediction.by_concern[:_MAX_SPECTRA]:
-        if not judged.accepted[specimen]:
-            name, spectrum, code = (
-                prediction.specimen_names[specimen],
-                prediction.spectrum(specimen),
-                judged.nearest[specimen],
-            )
-            caption = f"{name} is {STATUSES[judged.status[specimen]]}. {model.departure(spectrum, code)}"
-            charts.append(
-                Chart(verdicts.departure(model, spectrum, name, code).update_layout(height=340), caption)
-            )
+        if not prediction.by_specimen.accepted[specimen]:
+            figure, sentence = verdicts.departure(model, prediction, specimen)
+            charts.append(Chart(figure.update_layout(height=340), sentence))
     return [verdicts.DEPARTURE, *charts] if charts else []
 
 

@@ -6,7 +6,7 @@ from nircore import axes, imaging
 from nircore.dataset import Dataset
 from nircore.errors import NircoreError, count, listing, message
 from nircore.figures import images, spectra
-from nircore.imaging.suggestions import shared_range
+from nircore.imaging.suggestions import suggested_crop
 from nircore.readers.plain import table_bytes
 from nircore.settings import digest
 from nircore.ui import app, session, text, widgets
@@ -55,12 +55,7 @@ def gather(scans: list[Scan]) -> tuple[Dataset, tuple[float, float]]:
         )
     data = imaging.combine(tables, "Simulated trays" if tables[0].simulated else _name(used))
     data = data.take(data.y >= 0) if data.classes else data
-    low, high = (
-        shared_range([data.axis[[0, -1]].tolist(), *(s.quiet_range for s in used)]) or data.axis[[0, -1]]
-    )
-    inside = data.axis[(data.axis >= low) & (data.axis <= high)]
-    ends = inside if len(inside) > 1 else data.axis
-    return data, (float(ends[0]), float(ends[-1]))
+    return data, suggested_crop(data.axis, [scan.quiet_range for scan in used])
 
 
 def crop(data: Dataset, suggested: tuple[float, float]) -> tuple[float, float]:

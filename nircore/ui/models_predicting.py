@@ -12,7 +12,7 @@ from nircore.dataset import Dataset
 from nircore.evaluation.external import External
 from nircore.figures import results as figures
 from nircore.figures import verdicts
-from nircore.model import STATUSES, Model, Prediction
+from nircore.model import Model, Prediction
 from nircore.model.verdicts import MEANINGS
 from nircore.ui import models, models_training, results, session, text, widgets
 from nircore.ui.cache import cached
@@ -97,16 +97,9 @@ def _distances(model: Model, prediction: Prediction) -> None:
 
 
 def _departure(model: Model, prediction: Prediction, specimen: int) -> None:
-    judged, name, spectrum = (
-        prediction.by_specimen,
-        prediction.specimen_names[specimen],
-        prediction.spectrum(specimen),
-    )
-    code = int(judged.nearest[specimen])
-    st.markdown(
-        text.plain(f"{name} is {STATUSES[judged.status[specimen]]}. {model.departure(spectrum, code)}")
-    )
-    widgets.chart(verdicts.departure(model, spectrum, name, code), "spectrum against its nearest class")
+    figure, sentence = verdicts.departure(model, prediction, specimen)
+    st.markdown(text.plain(sentence))
+    widgets.chart(figure, "spectrum against its nearest class")
     text.caption(verdicts.DEPARTURE)
 
 
