@@ -92,7 +92,8 @@ def peer_seconds(python: str, data: Dataset) -> float:
     environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder) / "rows.npz", x=data.spectra, y=data.y)
-        output = subprocess.check_output([python, "-P", script, "rows.npz"], cwd=folder, env=environment)
+        command = [python, "-P", "-W", "ignore", str(script), "rows.npz"]
+        output = subprocess.check_output(command, cwd=folder, env=environment)
     return float(output.split()[-1])
 
 

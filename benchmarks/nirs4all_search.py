@@ -1,4 +1,4 @@
-"""The rival's search, run as a script by an interpreter that has nirs4all: prints the CPU seconds of one fit.
+"""A script for an interpreter that has nirs4all: prints the CPU seconds of one search on an .npz of x, y.
 
 nirs4all is AGPL or CeCILL, so it is timed from an environment of its own and is never a dependency.
 Its 68 pipelines are 6 preprocessings × 11 classifiers, and AOM-PLS-DA on raw and SNV spectra.
@@ -34,8 +34,10 @@ def main(path: str) -> None:
 
     data, search = np.load(path), pipelines()
     dataset = data["x"], data["y"], {"train": len(data["y"])}
+    options = {"engine": "legacy", "verbose": 0, "save_artifacts": False, "save_charts": False}
+    nirs4all.run(search[:1], dataset, **options)  # so that its late imports are not timed
     start = time.process_time()
-    nirs4all.run(search, dataset, engine="legacy", verbose=0, save_artifacts=False, save_charts=False)
+    nirs4all.run(search, dataset, **options)
     print(time.process_time() - start)
 
 

@@ -13,6 +13,7 @@ _CAUTION = 25.0  # the ridge on the weights, in specimens' worth of the best mem
 _OVERSHOOT = 0.1  # how far past 0 and 1 a member's estimate of an indicator may count
 _HIDDEN_FREEDOM = 3.0  # measured on real spectra with shuffled labels
 _PRIOR_SPECIMENS = 3.0  # pull each class's mean scores towards its indicator
+_LEAST_GAIN = 0.02  # scores that run against the labels are noise, never a reason to reverse them
 _SHRINKAGE, _LEAST_VARIANCE = 0.2, 0.02  # of the scores' covariance within classes
 
 
@@ -76,7 +77,7 @@ def _discriminant(scores: Floats, problem: Problem, rows: Bools) -> tuple[Floats
     """
     identity = np.eye(scores.shape[1])
     scores, y, targets = scores[rows], problem.y[rows], problem.targets[rows]
-    gain = max(np.vdot(scores, targets) / (np.vdot(targets, targets) or 1), 0.02)
+    gain = max(float(np.vdot(scores, targets) / (np.vdot(targets, targets) or 1)), _LEAST_GAIN)
     prior_rows = _PRIOR_SPECIMENS * len(problem.y) / problem.n_blocks
     sums = identity[y].T @ scores + prior_rows * gain * (identity - problem.shares)
     means = sums / (np.bincount(y, minlength=len(identity)) + prior_rows)[:, None]

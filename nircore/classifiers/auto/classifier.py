@@ -51,9 +51,9 @@ class Auto(Classifier):
 
     def cost(self, n: int, points: int, classes: int) -> Cost:
         sample, landmarks = sample_size(n, classes), min(n, LANDMARKS)
-        screening = 0.05 + 1.5e-5 * sample**2 + 1e-7 * sample * (points + 100 * classes)
+        screening = 0.04 + 1e-5 * sample**2 + 1e-7 * sample * (points + 100 * classes)
         refits = (finalists(n) + 1) * (1e-10 * n * landmarks**2 + 1e-7 * n * classes)
-        refits += n * landmarks * (3e-7 + 4e-10 * points)
+        refits += n * landmarks * (5e-7 + 6e-10 * points)
         memory = 8 * (250 * sample**2 + n * (5 * landmarks + 4 * points + 60 * classes))
         return Cost(screening + refits * (n > sample), memory)
 

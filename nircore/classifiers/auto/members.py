@@ -17,6 +17,7 @@ LANDMARKS = 1_000  # past this many rows a kernel is approximated, which makes t
 _SAMPLE = 150
 _ROWS_PER_CLASS, _LARGEST_SAMPLE = 4, 400  # many classes need a larger sample
 _POOL_FOLDS = 4
+_REFIT_BUDGET, _FINALISTS = 3e6, (8, 40)  # kernel entries in all; the fewest and most members
 
 
 class Member(NamedTuple):
@@ -36,7 +37,7 @@ def sample_size(n: int, classes: int) -> int:
 
 def finalists(n: int) -> int:
     """How many single members are refitted on all `n` rows: fewer as each gets dearer, and surer."""
-    return int(np.clip(3e6 / n**2, 8, 40))
+    return int(np.clip(_REFIT_BUDGET / n**2, *_FINALISTS))
 
 
 def landmarks_of(y: Ints, seed: int) -> Ints | slice:

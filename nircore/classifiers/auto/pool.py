@@ -1,4 +1,4 @@
-"""The pooled member: one kernel that sums all the intervals' kernels, with weights learnt from the labels.
+"""The pooled member: a sum of many views' and intervals' kernels, with weights learnt from the labels.
 
 It finds what no single interval shows. The weights take a few of MacKay's fixed-point steps up the marginal
 likelihood of a Gaussian process; more steps overfit.
