@@ -111,6 +111,10 @@ class Dataset:
         """(n,) code shared by the scans of one specimen. Identical spectra count as one specimen."""
         return joined(codes(self.groups.tolist()), self.twins)
 
+    @property
+    def n_specimens(self) -> int:
+        return int(self.specimens.max()) + 1
+
     @cached_property
     def batch_codes(self) -> Ints:
         """(n,) code shared by the rows of one batch. Rows with no batch count as one more batch."""

@@ -68,6 +68,10 @@ class Method(Settings):
         named = isinstance(values, dict) and values.get("method") == getattr(cls, "name", "")
         return {key: value for key, value in values.items() if key != "method"} if named else values
 
+    def summary(self) -> str:
+        """What the method does, in one line."""
+        return (self.__doc__ or "").strip().partition("\n")[0]
+
     def describe(self) -> str:
         """The title, with the settings that differ from their defaults."""
         fields = type(self).model_fields

@@ -16,7 +16,7 @@ with st.container(border=True), app.guard():
 data = session.dataset()
 left, right = st.columns([3, 2])
 
-specimens = count(int(data.specimens.max()) + 1, "specimen")
+specimens = count(data.n_specimens, "specimen")
 extent = f"{specimens} · {count(len(data.axis), 'point')} · {axes.span(data.axis, data.axis_unit)}"
 overview = left.card("Spectra by class", caption=text.plain(extent))
 with overview.header_extras:

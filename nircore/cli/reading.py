@@ -117,7 +117,7 @@ def _facts(reading: Reading) -> dict[str, Any]:
         "y_unit": data.y_unit or None,
         "classes": {name: sizes[code] for code, name in enumerate(data.classes)},
         "n_unlabelled": sizes[-1],
-        "n_groups": int(data.specimens.max()) + 1,
+        "n_groups": data.n_specimens,
         "n_batches": 0 if data.batches is None else len(set(data.batches.tolist()) - {""}),
         "n_incomplete": int(data.incomplete.sum()),
         "columns": list(data.columns),

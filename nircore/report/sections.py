@@ -47,7 +47,7 @@ def table(records: Sequence[State], decimals: Collection[str] = (), flagged: Seq
 
 
 def data_section(data: Dataset) -> list[Block]:
-    sizes = (count(len(data), "spectrum", "spectra"), count(len(np.unique(data.specimens)), "specimen"))
+    sizes = (count(len(data), "spectrum", "spectra"), count(data.n_specimens, "specimen"))
     facts = {
         "Source": data.name,
         "Size": " of ".join(sizes)
@@ -67,7 +67,7 @@ def spectra_chart(data: Dataset) -> Chart:
 def recipe_section(recipe: Recipe, chosen: str = "") -> list[Block]:
     def settings(method: Method) -> str:
         values = (f"{name} = {'automatic' if value is None else value}" for name, value in method)
-        return "\n".join([(method.__doc__ or "").partition("\n")[0], ", ".join(values)]).strip()
+        return "\n".join([method.summary(), ", ".join(values)]).strip()
 
     facts = {f"{place}. {method.title}": settings(method) for place, method in enumerate(_methods(recipe), 1)}
     return [Facts(facts), *filter(None, [chosen])]

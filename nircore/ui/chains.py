@@ -16,7 +16,7 @@ MAX_METHODS = 12
 Change = Callable[[list[Any]], Any]
 
 
-def preprocessing(steps: Sequence[Step], key: str, *, band_selection: bool = True) -> tuple[Step, ...]:
+def preprocessing(steps: Sequence[Step], key: str) -> tuple[Step, ...]:
     usual = {
         "SNV": STEPS["snv"](),
         "MSC": STEPS["msc"](),
@@ -24,8 +24,7 @@ def preprocessing(steps: Sequence[Step], key: str, *, band_selection: bool = Tru
         "1st derivative": SavitzkyGolay(derivative=1, window=15),
         "2nd derivative": SavitzkyGolay(derivative=2, window=21),
     }
-    kinds = [kind for name, kind in STEPS.items() if band_selection or name != "bands"]
-    return editor(steps, key, usual, kinds)
+    return editor(steps, key, usual, list(STEPS.values()))
 
 
 def augmentation(current: Augmentation, key: str) -> Augmentation:
@@ -115,7 +114,7 @@ def _row(method: M, place: int, length: int, key: str) -> M:
     if not row.open:
         return method
     with row:
-        text.caption(forms.summary(method))
+        text.caption(method.summary())
         method = forms.form(method, name)
         with st.container(horizontal=True, horizontal_alignment="distribute"):
             button("Earlier", "arrow_upward", partial(move, -1), disabled=place == 0)

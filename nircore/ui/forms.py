@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from pydantic.fields import FieldInfo
 
 from nircore.errors import NircoreError
-from nircore.settings import Method, Settings
+from nircore.settings import Settings
 from nircore.ui import text
 from nircore.ui.binding import bound
 
@@ -60,11 +60,6 @@ def fields(settings: Settings) -> dict[str, tuple[FieldInfo, Schema]]:
 def _fields(kind: type[Settings]) -> dict[str, tuple[FieldInfo, Schema]]:
     schemas = {name: (field, _schema(name, field)) for name, field in kind.model_fields.items()}
     return {name: found for name, found in schemas.items() if _is_plain(found[1])}
-
-
-def summary(method: Method | type[Method]) -> str:
-    """What a method does, in one line."""
-    return (method.__doc__ or "").strip().partition("\n")[0]
 
 
 def _schema(name: str, field: FieldInfo) -> Schema:

@@ -161,7 +161,7 @@ def _classifier(chosen: Choice) -> Choice:
     )
     if name != chosen.name:
         chosen = chosen.changed(name=name, classifier=named(name).classifier, own_steps=True)
-    text.caption(forms.summary(chosen.classifier))
+    text.caption(chosen.classifier.summary())
     return chosen
 
 
