@@ -1,6 +1,5 @@
 """The weight of each band, drawn on the spectral axis."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +11,8 @@ from nircore.dataset import Dataset
 from nircore.explain import Explained, Profile
 from nircore.explain.ways import Way
 from nircore.figures import theme
-from nircore.figures.spectra import BUCKETS, Trace, thinned
+from nircore.figures.spectra import Trace
+from nircore.figures.thinning import BUCKETS, outline, thinned
 
 _UPPER = 270  # pixels
 _BOTH_WAYS = (
@@ -54,7 +54,7 @@ def over_spectrum(
         xaxis=theme.spectral_axis(behind.axis_unit) | {"autorange": False, "range": ends},
         yaxis={"title": way.unit, "rangemode": "tozero", "exponentformat": "e"},
         yaxis2={
-            "title": _signal(behind),
+            "title": theme.signal(behind.y_unit),
             "overlaying": "y",
             "side": "right",
             "showgrid": False,
@@ -103,7 +103,7 @@ def chosen_bands(data: Dataset, bands: Floats) -> go.Figure:
     """The mean spectrum, with the chosen bands marked on it."""
     heights = np.interp(bands, data.axis, _mean(data))
     marks = go.Scatter(x=bands, y=heights, mode="markers", name="Chosen bands", marker_color=theme.ACCENT)
-    layout = {"xaxis": theme.spectral_axis(data.axis_unit), "yaxis": {"title": _signal(data)}}
+    layout = {"xaxis": theme.spectral_axis(data.axis_unit), "yaxis": {"title": theme.signal(data.y_unit)}}
     return theme.figure([_spectrum(data, "Mean spectrum"), marks], 300, **layout)
 
 
@@ -115,10 +115,6 @@ def _spectrum(data: Dataset, name: str) -> Trace:
     return _line(name, theme.MUTED, data.axis, _mean(data))
 
 
-def _signal(data: Dataset) -> str:
-    return theme.text(data.y_unit[:1].upper() + data.y_unit[1:] or "Signal", 40)
-
-
 def _line(name: str, colour: str, axis: Floats, values: Floats) -> Trace:
     x, y = thinned(axis, values[None])
     style = {"line": {"color": colour, "width": 1.6}, "hovertemplate": "%{x:,.6~g}: %{y:.3g}<extra></extra>"}
@@ -126,13 +122,7 @@ def _line(name: str, colour: str, axis: Floats, values: Floats) -> Trace:
 
 
 def _spread(profile: Profile, colour: str) -> Trace:
-    outline: list[Sequence[Floats] | Floats] = []
-    for part in axes.segments(profile.axis):
-        (x_high, high), (x_low, low) = (
-            thinned(profile.axis[part], edge[None, part]) for edge in (profile.high, profile.low)
-        )
-        outline += [[x_high[:-1], high[:-1]], [x_low[-2::-1], low[-2::-1]], np.full((2, 1), np.nan)]
-    x, y = np.hstack(outline, dtype=np.float32)
+    x, y = outline(profile.axis, profile.low, profile.high)
     style = {"mode": "none", "fill": "toself", "fillcolor": theme.faded(colour, 0.2), "hoverinfo": "skip"}
     return {"type": "scatter", "x": x, "y": y, "name": f"Range of {profile.folds} folds", **style}
 

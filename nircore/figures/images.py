@@ -108,7 +108,7 @@ def verdict_colours(n_classes: int) -> list[str]:
 def pixel_spectrum(axis: Floats, spectrum: Floats, units: tuple[str, str], band: float) -> go.Figure:
     """One pixel's spectrum, with a line at the band on show. `units` are those of the axis and the values."""
     trace = {"type": "scatter", "mode": "lines", "x": axis, "y": spectrum, "line": {"color": theme.ACCENT}}
-    y_title = theme.text(units[1].capitalize() or "Stored value")
+    y_title = theme.signal(units[1], "Stored value")
     figure = theme.figure([trace], 215, xaxis=theme.spectral_axis(units[0]), yaxis={"title": y_title})
     line = {"color": theme.MUTED, "width": 1, "dash": "dot"}
     marker = {"type": "line", "x0": band, "x1": band, "y0": 0, "y1": 1, "yref": "paper", "line": line}

@@ -13,7 +13,8 @@ from nircore.arrays import Floats, Ints, Texts
 from nircore.dataset import Dataset, natural_order
 from nircore.edits import columns
 from nircore.figures import theme
-from nircore.figures.spectra import MAX_CLASSES, NO_LABEL, Trace, by_class, fixed_margins, thinned
+from nircore.figures.spectra import MAX_CLASSES, NO_LABEL, Trace, by_class, fixed_margins
+from nircore.figures.thinning import thinned
 from nircore.preview import CONFIDENCE, Components, Influence, Projection, most_telling
 
 MAX_MARKERS = 3000

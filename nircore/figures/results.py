@@ -10,6 +10,7 @@ from nircore.arrays import Bools, Floats, Ints, State
 from nircore.evaluation.metrics import ratio
 from nircore.evaluation.result import Result
 from nircore.figures import theme
+from nircore.figures.thinning import spaced
 
 LIVE_COLUMNS = ("Fit", "Rows", "Epoch", "Value")
 _MAX_WRITTEN = 25  # classes up to which a matrix has its numbers written in
@@ -104,8 +105,7 @@ def true_against_predicted(result: Result) -> go.Figure:
     place, wrong = np.arange(1, len(order) + 1), result.predicted[order] != result.true[order]
 
     def markers(name: str, kept: Bools | slice, classes: Ints, **marker: object) -> go.Scatter:
-        shown = np.arange(len(order))[kept]
-        shown = shown[:: len(shown) // _MAX_MARKERS + 1]
+        shown = spaced(np.arange(len(order))[kept], _MAX_MARKERS)
         names = theme.texts(result.data.samples[result.rows[order[shown]]])
         return go.Scatter(
             x=place[shown],

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from nircore import axes
-from nircore.arrays import Floats, Ints
+from nircore.arrays import Floats
 from nircore.dataset import Dataset
 from nircore.figures import theme
+from nircore.figures.thinning import BUCKETS, outline, thinned
 from nircore.preview import sample
 
-BUCKETS = 400  # each keeps its lowest and highest point, so no peak is lost
 MAX_LINES = 100
 MAX_NAMED = 12
 MAX_BANDED = 8
@@ -115,8 +114,7 @@ def described(view: str, shown: Dataset, total: int) -> str:
 
 
 def figure(traces: Sequence[Trace], data: Dataset, y_title: str = "", height: int = 360) -> go.Figure:
-    y_title = y_title or data.y_unit[:1].upper() + data.y_unit[1:] or "Signal"
-    y_axis = {"title": {"text": theme.text(y_title, 40)}}
+    y_axis = {"title": {"text": theme.text(y_title, 40) or theme.signal(data.y_unit)}}
     legend = {"maxheight": 0.2, "tracegroupgap": 0}
     layout = fixed_margins(theme.spectral_axis(data.axis_unit), y_axis)
     return theme.figure(traces, height, showlegend=True, legend=legend, **layout)
@@ -141,26 +139,6 @@ def by_class(data: Dataset, classes: Sequence[str] = ()) -> list[tuple[str, str,
     return [(name, colour, np.flatnonzero(rows).tolist()) for name, colour, rows in groups if rows.any()]
 
 
-def thinned(axis: Floats, spectra: Floats, buckets: int = BUCKETS) -> tuple[Floats, Floats]:
-    """x and y of one line through (n, points) spectra, broken by NaN between spectra and across gaps."""
-    xs, ys, gap = [], [], np.full((len(spectra), 1), np.nan)
-    for part in axes.segments(axis):
-        kept = _extremes(spectra[:, part], -(-len(axis) // buckets))
-        xs += [axis[part][kept], gap]
-        ys += [np.take_along_axis(spectra[:, part], kept, axis=1), gap]
-    return np.hstack(xs, dtype=np.float32).ravel(), np.hstack(ys, dtype=np.float32).ravel()
-
-
-def _extremes(spectra: Floats, width: int) -> Ints:
-    """(n, kept) ascending columns: both ends, and the lowest and highest in each run of `width`."""
-    n, points = spectra.shape
-    if width <= 2:
-        return np.broadcast_to(np.arange(points), (n, points))
-    runs = np.pad(spectra, ((0, 0), (0, -points % width)), mode="edge").reshape(n, -(-points // width), width)
-    starts, ends = np.arange(0, points, width), np.tile([0, points - 1], (n, 1))
-    return np.sort(np.hstack([ends, starts + runs.argmin(axis=2), starts + runs.argmax(axis=2)]))
-
-
 def _trace(
     name: str, colour: str, axis: Floats, spectra: Floats, buckets: int = BUCKETS, **line: Any
 ) -> Trace:
@@ -180,13 +158,7 @@ def _trace(
 def _band(name: str, colour: str, axis: Floats, spectra: Floats) -> Trace:
     ranked = np.sort(spectra.T.astype(np.float32, order="C"))  # sorting is faster than np.percentile
     tail = round(0.05 * (len(spectra) - 1))
-    outline: list[Any] = []
-    for part in axes.segments(axis):
-        (x_low, low), (x_high, high) = (
-            thinned(axis[part], ranked[None, part, rank], BUCKETS // 2) for rank in (tail, -1 - tail)
-        )
-        outline += [[x_high[:-1], high[:-1]], [x_low[-2::-1], low[-2::-1]], np.full((2, 1), np.nan)]
-    x, y = np.hstack(outline, dtype=np.float32)
+    x, y = outline(axis, ranked[:, tail], ranked[:, -1 - tail], BUCKETS // 2)
     style = {"mode": "none", "fill": "toself", "fillcolor": theme.faded(colour, 0.16), "hoverinfo": "skip"}
     return {
         "type": "scatter",

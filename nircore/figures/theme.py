@@ -66,6 +66,11 @@ def spectral_axis(unit: str) -> dict[str, Any]:
     return {"title": {"text": axes.title(unit)}, "autorange": direction, "tickformat": ",~f"}
 
 
+def signal(y_unit: str, unknown: str = "Signal") -> str:
+    """The caption of an axis of measured values."""
+    return text(y_unit[:1].upper() + y_unit[1:] or unknown, 40)
+
+
 def category_axis(names: Sequence[object], title: str = "", limit: int = 22) -> dict[str, Any]:
     """The layout of an axis on which traces place these names at 0, 1, 2…, even names such as "10"."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts(names, limit)}

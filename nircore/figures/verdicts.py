@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from nircore import axes
-from nircore.arrays import Floats, Ints
+from nircore.arrays import Floats
 from nircore.dataset import Dataset
 from nircore.evaluation.challenge import Assessment
 from nircore.figures import spectra, theme
+from nircore.figures.thinning import outline, spaced, thinned
 from nircore.model import STATUSES, Model, Prediction
 from nircore.model.profiles import WIDTH
 
@@ -34,7 +34,7 @@ def distances(prediction: Prediction) -> go.Figure:
     verdicts, names = prediction.by_specimen, prediction.specimen_names
     traces = []
     for code, status in enumerate(STATUSES):
-        rows = _few(np.flatnonzero(verdicts.status == code))
+        rows = spaced(np.flatnonzero(verdicts.status == code), MAX_MARKERS)
         tips = [f"{theme.text(names[row], 60)}<br>distance {verdicts.distance[row]:.3g}" for row in rows]
         marker = STATUS_MARKERS[code] | {"size": 8 if len(names) < 300 else 5}
         place = {"x": rows + 1, "y": verdicts.distance[rows].clip(*_SHOWN), "customdata": rows}
@@ -51,7 +51,7 @@ def challenge(assessment: Assessment) -> go.Figure:
     )
     traces = []
     for name, judged, colour, shift in sides:
-        rows = _few(np.arange(len(judged)))
+        rows = spaced(np.arange(len(judged)), MAX_MARKERS)
         x = judged.true[rows] + shift + np.random.default_rng(0).uniform(-0.12, 0.12, len(rows))
         marker = {"color": colour, "size": 5, "opacity": 0.7, "symbol": "circle" if shift < 0 else "x"}
         traces.append(_markers(name, marker, x=x, y=judged.distance[rows].clip(*_SHOWN), hoverinfo="y"))
@@ -88,7 +88,7 @@ def _against_class(model: Model, spectrum: Floats, name: str, code: int) -> go.F
         420,
         xaxis=theme.spectral_axis(model.axis_unit) | {"anchor": "y2"},
         yaxis={
-            "title": theme.text(model.y_unit.capitalize() or "Signal", 30),
+            "title": theme.signal(model.y_unit),
             "domain": [0.42, 1],
             "exponentformat": "e",
         },
@@ -111,7 +111,7 @@ def acceptance(data: Dataset, parts: Floats, name: str, classes: tuple[str, ...]
     )
     traces = [area]
     for label, colour, members in spectra.by_class(data, classes):
-        rows = _few(np.array(members))
+        rows = spaced(np.array(members), MAX_MARKERS)
         marker = {"color": colour, "size": 7, "symbol": "circle" if label == name else "x-thin-open"}
         tips = {"hovertext": theme.texts(data.samples[rows]), "hoverinfo": "text"}
         traces.append(_markers(theme.text(label, 24), marker, x=place[rows, 0], y=place[rows, 1], **tips))
@@ -127,23 +127,19 @@ def _distance_axis() -> dict[str, Any]:
     return _DISTANCE | {"tickvals": [0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]}
 
 
-def _few(rows: Ints) -> Ints:
-    return rows[:: len(rows) // MAX_MARKERS + 1]
-
-
 def _markers(name: str, marker: dict[str, Any], **trace: Any) -> go.Scatter:
     return go.Scatter(mode="markers", name=name, marker=marker, **trace)
 
 
 def _line(axis: Floats, values: Floats, colour: str, width: float, **trace: Any) -> go.Scatter:
-    x, y = spectra.thinned(axis, values[None].clip(-1e30, 1e30))
+    x, y = thinned(axis, values[None].clip(-1e30, 1e30))
     return go.Scatter(
         x=x, y=y, mode="lines", line={"color": colour, "width": width}, hoverinfo="x+y", **trace
     )
 
 
 def _outside(axis: Floats, values: Floats, departures: Floats, **trace: Any) -> go.Scatter:
-    rows = _few(np.flatnonzero(np.abs(departures) > WIDTH))
+    rows = spaced(np.flatnonzero(np.abs(departures) > WIDTH), MAX_MARKERS)
     return _markers(
         trace.pop("name", ""),
         {"color": theme.WARNING, "size": 3.5},
@@ -155,11 +151,7 @@ def _outside(axis: Floats, values: Floats, departures: Floats, **trace: Any) -> 
 
 
 def _band(axis: Floats, low: Floats, high: Floats, colour: str, **trace: Any) -> go.Scatter:
-    outline = []
-    for part in axes.segments(axis):
-        rows = _few(np.arange(len(axis))[part])
-        outline += [[axis[rows], high[rows]], [axis[rows[::-1]], low[rows[::-1]]], np.full((2, 1), np.nan)]
-    x, y = np.hstack(outline, dtype=np.float32)
+    x, y = outline(axis, low, high)
     return go.Scatter(
         x=x, y=y, mode="none", fill="toself", fillcolor=theme.faded(colour, 0.3), hoverinfo="skip", **trace
     )

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 from nircore import demos, preview
 from nircore.dataset import Dataset
 from nircore.errors import NircoreError
-from nircore.figures import pca, spectra
+from nircore.figures import pca, spectra, thinning
 from nircore.preview import Components, Influence, Preview
 from nircore.steps import STEPS, Augmentation
 from tests.support import simulated
@@ -85,15 +85,15 @@ def test_tiny_datasets_are_drawn(shape):
 @given(st.integers(1, 3000), st.integers(1, 3), st.integers(0, 99))
 def test_thinning_keeps_real_points_and_every_extreme(points, n, seed):
     values = np.random.default_rng(seed).random((n, points), np.float32)
-    x, y = (part.reshape(n, -1)[:, :-1] for part in spectra.thinned(np.arange(points, dtype=float), values))
-    assert x.shape[1] <= 2 * spectra.BUCKETS + 2
+    x, y = (part.reshape(n, -1)[:, :-1] for part in thinning.thinned(np.arange(points, dtype=float), values))
+    assert x.shape[1] <= 2 * thinning.BUCKETS + 2
     assert (np.diff(x) >= 0).all()
     np.testing.assert_array_equal(y, np.take_along_axis(values, x.astype(int), axis=1))
     np.testing.assert_array_equal(np.ptp(y, axis=1), np.ptp(values, axis=1))
 
 
 def test_no_line_crosses_an_excluded_range():
-    x, _ = spectra.thinned(np.r_[0:50, 200:250].astype(float), np.ones((1, 100)))
+    x, _ = thinning.thinned(np.r_[0:50, 200:250].astype(float), np.ones((1, 100)))
     assert np.nanmax(np.diff(x)) == 1
 
 
@@ -135,3 +135,10 @@ def test_demos(name, specimens, points, classes):
     assert data.simulated == (name != "coffee")
     assert data.fingerprint == demos.DEMOS[name].make().fingerprint
     assert not data.incomplete.any()
+
+
+def test_an_outline_closes_each_stretch_of_the_axis():
+    axis = np.r_[0:3, 20:23].astype(float)
+    x, y = thinning.outline(axis, -axis, axis + 1)
+    np.testing.assert_array_equal(x, [0, 1, 2, 2, 1, 0, np.nan, 20, 21, 22, 22, 21, 20, np.nan])
+    np.testing.assert_array_equal(y, [1, 2, 3, -2, -1, 0, np.nan, 21, 22, 23, -22, -21, -20, np.nan])
