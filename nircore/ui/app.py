@@ -9,7 +9,6 @@ import streamlit as st
 
 from nircore.errors import NircoreError, count, message
 from nircore.ui import binding, session, text
-from nircore.workspace import home
 
 PAGES = {
     "Data": "Load spectra, check them, and tidy their classes.",
@@ -67,8 +66,7 @@ def guard() -> Iterator[None]:
 
 def show_fault(error: Exception) -> bool:
     """Streamlit also calls this, for faults in fragments and callbacks."""
-    sentence = message(error)
-    text.error(sentence if session.is_local() else sentence.replace(str(home()), "…"))
+    text.error(message(error))
     return True
 
 

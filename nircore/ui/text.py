@@ -4,6 +4,9 @@ import re
 
 import streamlit as st
 
+from nircore.ui import session
+from nircore.workspace import home
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji, icons and arrows are found after escapes are undone, so a word joiner breaks them up.
 _FOUND_LATER = re.compile(r"(?<=:)(?=[\w+/-]+:|//)|(?<=@)|(?<=www)(?=\.)|(?<=[<>~-])(?=[>=-])", re.IGNORECASE)
@@ -36,4 +39,7 @@ def caption(sentence: str) -> None:
 
 
 def _lines(sentences: str) -> str:
+    """A fault in storing or reading names its file, and only the local user may see where that lies."""
+    if str(home()) in sentences and not session.is_local():
+        sentences = sentences.replace(str(home()), "…")
     return "  \n".join(map(plain, sentences.splitlines()))

@@ -61,6 +61,22 @@ def test_typed_values_and_changes_from_elsewhere():
     assert page.number_input(key="form.SVM.C").set_value(None).run().session_state["settings"].C is None
 
 
+def fault_page():
+    from nircore.errors import message
+    from nircore.ui import session, text
+
+    fault = PermissionError(13, "Permission denied", str(session.workspace().root / "lots.csv"))
+    for show in (text.error, text.warning, text.info, text.caption):
+        show(message(fault))
+
+
+def test_no_message_tells_a_visitor_where_the_server_keeps_its_files():
+    page = AppTest.from_function(fault_page, default_timeout=60).run()
+    shown = [element.value for element in (*page.error, *page.warning, *page.info, *page.caption)]
+    assert len(shown) == 4
+    assert all(line.startswith("…") and "Permission denied" in line for line in shown)
+
+
 def test_the_cache_drops_the_least_recent_past_its_bound(monkeypatch):
     monkeypatch.setattr(cache, "MAX_BYTES", 10 * 800)
     arrays = [cache.cached(("bound", n), lambda: {"values": np.zeros(100)}) for n in range(20)]
