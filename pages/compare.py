@@ -3,7 +3,7 @@
 import streamlit as st
 
 from nircore.errors import count
-from nircore.ui import boards, jobs, models_training, results, studies, text, training, widgets
+from nircore.ui import boards, jobs, models_training, studies, text, training, widgets
 from nircore.ui.app import guard, link
 
 side, main = st.columns([1, 3], gap="medium")
@@ -32,7 +32,7 @@ else:
         if board and board.results:
             if not run.is_active:
                 models_training.comparison(study, board)
-            results.tabs(boards.views(study, board), "compare-tabs")
+            widgets.tabs(boards.views(study, board), "compare-tabs")
         elif run.status().state == "new":
             text.info(
                 f"Press Run to test these {count(len(study.cells), 'row')} on the same held-out specimens."

@@ -8,7 +8,7 @@ from nircore.evaluation import summary
 from nircore.evaluation.evaluate import Evaluation
 from nircore.explain import WAYS, Explanation, ways_for
 from nircore.recipe import named
-from nircore.ui import app, explaining, results, session, text, training
+from nircore.ui import app, explaining, session, text, training, widgets
 
 finished = explaining.finished()
 left, right = st.columns([3, 2], vertical_alignment="bottom")
@@ -42,4 +42,4 @@ if not unsure and (explained := explaining.outcome(job)):
         "One sample": partial(explaining.one_sample, job, explained),
         "Fewer bands": partial(explaining.fewer_bands, job, explained),
     }
-    results.tabs(views, "explain-tabs")
+    widgets.tabs(views, "explain-tabs")

@@ -5,7 +5,7 @@ import streamlit as st
 from nircore.errors import listing
 from nircore.recipe.recipe import check_order
 from nircore.steps.chain import spectral_length
-from nircore.ui import app, chains, exploring, session, text
+from nircore.ui import app, chains, exploring, session, text, widgets
 
 data = session.dataset()
 controls, figures = st.columns([1, 3])
@@ -35,12 +35,7 @@ panels = {
 with figures:
     with app.guard():
         check_order(steps)
-    for tab, draw in zip(
-        st.tabs(list(panels), key="explore tab", on_change="rerun"), panels.values(), strict=True
-    ):
-        if tab.open:
-            with tab, app.guard():
-                draw()
+    widgets.tabs(panels, "explore tab")
     if steps[spectral:]:
         later = listing(step.describe() for step in steps[spectral:])
         text.info(f"The figures stop before {later}, which will be applied in training.")

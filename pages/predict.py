@@ -6,7 +6,7 @@ import streamlit as st
 
 from nircore.model.example import example
 from nircore.report import prediction_report
-from nircore.ui import models, models_predicting, results, session, text, widgets
+from nircore.ui import models, models_predicting, session, text, widgets
 from nircore.ui.app import guard, link
 
 side, main = st.columns([1, 3], gap="medium")
@@ -62,4 +62,4 @@ with main, guard():
                 icon=":material/description:",
             )
         models_predicting.headline(external, lots)
-        results.tabs(models_predicting.views(external), "predict-tabs")
+        widgets.tabs(models_predicting.views(external), "predict-tabs")

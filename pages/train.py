@@ -26,7 +26,7 @@ with main:
     elif result:
         results.headline(result)
         models_training.actions(job)
-        results.tabs(results.views(result) | models_training.views(job), "train-tabs")
+        widgets.tabs(results.views(result) | models_training.views(job), "train-tabs")
         with st.container(horizontal=True):
             widgets.download("Recipe", run.job.recipe.to_text, "recipe.json")
             link("Explain", "See which bands it relies on")

@@ -9,7 +9,7 @@ import numpy as np
 from nircore.arrays import Floats, Ints, Texts
 from nircore.dataset import Dataset, codes
 from nircore.errors import count, listing
-from nircore.model.verdicts import STATUSES, Verdicts
+from nircore.model.verdicts import MEANINGS, STATUSES, Verdicts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,6 +71,11 @@ class Prediction:
     def tally(self) -> dict[str, int]:
         """How many specimens have each status."""
         return dict(zip(STATUSES, np.bincount(self.by_specimen.status, minlength=3).tolist(), strict=True))
+
+    def tiles(self) -> list[tuple[str, str, str]]:
+        """Each status, its number of specimens, and what it means."""
+        counted = zip(self.tally().items(), MEANINGS, strict=True)
+        return [(status.capitalize(), f"{number:,}", meaning) for (status, number), meaning in counted]
 
     def summary(self) -> str:
         tally, spectra = self.tally(), count(len(self.data), "spectrum", "spectra")

@@ -3,8 +3,7 @@
 from nircore.evaluation import outcomes
 from nircore.evaluation.external import External
 from nircore.figures import results, verdicts
-from nircore.model import STATUSES, Model, Prediction
-from nircore.model.verdicts import MEANINGS
+from nircore.model import Model, Prediction
 from nircore.report import sections
 from nircore.report.document import Block, Chart, Document, Facts
 
@@ -13,17 +12,13 @@ _MAX_SPECTRA = 4
 
 
 def prediction_report(model: Model, prediction: Prediction, model_name: str) -> str:
-    external, tally = External(model, prediction), prediction.tally()
-    tiles = [
-        (status.capitalize(), f"{tally[status]:,}", meaning)
-        for status, meaning in zip(STATUSES, MEANINGS, strict=True)
-    ]
+    external = External(model, prediction)
     reliability = outcomes.sentences(model.card.figures)
     return Document(
         title="Prediction report",
         subject=f"{prediction.data.name}, judged by {model_name}",
         simulated=prediction.data.simulated,
-        tiles=tiles,
+        tiles=prediction.tiles(),
         summary=[
             prediction.summary(),
             *(f"When the model was validated: {' '.join(reliability)}",) * bool(reliability),

@@ -6,7 +6,7 @@ import streamlit as st
 
 from nircore.imaging.captures import headers
 from nircore.settings import digest
-from nircore.ui import app, session, text
+from nircore.ui import app, session, text, widgets
 from nircore.ui import images_library as library
 from nircore.ui.binding import bound
 from nircore.ui.images_library import Scan
@@ -20,27 +20,30 @@ def add() -> None:
     way = st.segmented_control(
         "Add from", ways, default="Files", required=True, key="images way", label_visibility="collapsed"
     )
-    turn = st.session_state.setdefault("images turn", 0)  # a new widget lets go of the last upload
-    if way == "Path":
-        hint = "A .hdr file or a folder on this computer; large cubes are read where they are"
-        path = st.text_input(
-            "Path", key=f"images path {turn}", placeholder=hint, label_visibility="collapsed"
-        )
-        added = library.add_path(Path(path.strip().strip('"'))) if path.strip() else None
-    elif uploads := st.file_uploader(
-        "ENVI headers with their data files and references, or a zip",
-        accept_multiple_files="directory" if way == "Folder" else True,
-        key=f"images {way} {turn}",
-        label_visibility="collapsed",
-    ):
-        st.session_state["images turn"] += 1
-        added = library.add_uploads(uploads)
-    else:
-        added = None
-    if added:
-        st.session_state["images turn"] = turn + 1
+    if added := _typed_path() if way == "Path" else _upload(way):
         session.remember("image", next((scan.id for scan in library.scans()[0] if scan.place == added), ""))
         st.rerun()
+
+
+def _typed_path() -> Path | None:
+    turn = st.session_state.setdefault("images path turn", 0)  # a new widget is an empty one
+    hint = "A .hdr file or a folder on this computer; large cubes are read where they are"
+    typed = st.text_input("Path", key=f"images path {turn}", placeholder=hint, label_visibility="collapsed")
+    if not typed.strip():
+        return None
+    added = library.add_path(Path(typed.strip().strip('"')))
+    st.session_state["images path turn"] += 1
+    return added
+
+
+def _upload(way: str) -> Path | None:
+    uploads = widgets.uploaded(
+        "ENVI headers with their data files and references, or a zip",
+        f"images {way}",
+        accept_multiple_files="directory" if way == "Folder" else True,
+        label_visibility="collapsed",
+    )
+    return library.add_uploads(uploads) if uploads else None
 
 
 def pick(scans: list[Scan]) -> Scan:

@@ -62,10 +62,7 @@ def _sources(key: str, folder: Path, local: bool) -> None:
 
 
 def _uploader(label: str, key: str, store: Callable[[Any], None], kind: Any = True, **options: Any) -> None:
-    """Files are stored as they arrive, and the widget starts afresh, which frees their memory."""
-    turn = st.session_state.setdefault(f"{key} turn", 0)
-    if uploads := st.file_uploader(label, accept_multiple_files=kind, key=f"{key} {turn}", **options):
-        st.session_state[f"{key} turn"] += 1
+    if uploads := widgets.uploaded(label, key, accept_multiple_files=kind, **options):
         session.workspace().require_room(sum(upload.size for upload in uploads))
         store(uploads)
         st.rerun()
@@ -148,7 +145,7 @@ def _summary(reading: Reading) -> str:
         count(len(data.axis), "point"),
         axes.span(data.axis, understood["axis_unit"]),
         f"{count(len(data.classes), 'class', 'classes')} ({listing(data.classes, 4)})" * bool(data.classes),
-        count(int(data.specimens.max()) + 1, "specimen"),
+        count(data.n_specimens, "specimen"),
         " ".join([listing(reading.formats), understood.get("encoding", "").upper()]).strip(),
     ]
     return " · ".join(filter(None, facts))

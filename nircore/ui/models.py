@@ -116,6 +116,5 @@ def describe(model: Model) -> None:
 def rates(figures: Figures) -> None:
     """The headline figures, as tiles and in words."""
     if tiles := outcomes.tiles(figures):
-        for column, (title, value, basis) in zip(st.columns(len(tiles)), tiles, strict=True):
-            column.metric(title, value, basis, delta_color="off", delta_arrow="off", border=True)
+        widgets.tiles(tiles)
     text.caption(" ".join(outcomes.sentences(figures)))

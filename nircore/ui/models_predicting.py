@@ -13,7 +13,6 @@ from nircore.evaluation.external import External
 from nircore.figures import results as figures
 from nircore.figures import verdicts
 from nircore.model import Model, Prediction
-from nircore.model.verdicts import MEANINGS
 from nircore.ui import models, models_training, results, session, text, widgets
 from nircore.ui.cache import cached
 from nircore.ui.importer import importer
@@ -50,12 +49,7 @@ def judged(model: Model, data: Dataset) -> External:
 
 def headline(external: External, given: Dataset) -> None:
     prediction = external.prediction
-    for column, (status, number), meaning in zip(
-        st.columns(3), prediction.tally().items(), MEANINGS, strict=True
-    ):
-        column.metric(
-            status.capitalize(), f"{number:,}", meaning, delta_color="off", delta_arrow="off", border=True
-        )
+    widgets.tiles(prediction.tiles())
     if warning := prediction.label_warning():
         text.error(warning)
     if notes := [*prediction.data.notes[len(given.notes) :], *external.notes()]:

@@ -20,6 +20,7 @@ from nircore.settings import digest
 from nircore.ui import text, training, widgets
 from nircore.workspace.runs import Run
 
+_ALERTS = {"none": text.error, "weak": text.warning, "fair": text.info, "strong": text.success}
 _MEANINGS = {
     "Balanced accuracy": "The share recognised in each class, averaged so that every class counts equally.",
     "Tested on": "Specimens that the classifier had not seen. Repeat scans of a specimen count once.",
@@ -36,36 +37,21 @@ _MEANINGS = {
 
 
 def headline(result: Result) -> None:
-    matrix = result.confusion
-    tiles = {
-        "Balanced accuracy": (
-            percent(matrix.balanced_accuracy),
-            f"95% interval {summary.span(result.interval)}",
-        ),
-        "Tested on": (
+    matrix, interval = result.confusion, f"95% interval {summary.span(result.interval)}"
+    tiles = [
+        ("Balanced accuracy", percent(matrix.balanced_accuracy), interval),
+        (
+            "Tested on",
             count(result.n_specimens, "specimen"),
             f"Guessing would score {percent(result.chance)}",
         ),
-        "Accuracy": (percent(matrix.accuracy), f"Kappa {matrix.kappa:.3f}"),
-    }
-    for column, (label, values) in zip(st.columns(3), tiles.items(), strict=True):
-        column.metric(
-            label, *values, delta_color="off", delta_arrow="off", help=_MEANINGS[label], border=True
-        )
+        ("Accuracy", percent(matrix.accuracy), f"Kappa {matrix.kappa:.3f}"),
+    ]
+    widgets.tiles(tiles, _MEANINGS)
     grade = summary.grade(result)
-    {"none": text.error, "weak": text.warning, "fair": text.info, "strong": text.success}[grade.level](
-        grade.text
-    )
+    _ALERTS[grade.level](grade.text)
     for caution in summary.cautions(result):
         text.warning(caution)
-
-
-def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
-    """Only the open tab is worked out."""
-    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view()
 
 
 def views(result: Result) -> dict[str, Callable[[], None]]:

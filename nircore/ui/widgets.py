@@ -1,14 +1,14 @@
-"""Figures, tables and downloads, shown the same way on every page."""
+"""Figures, tables, tabs, uploads and downloads, shown the same way on every page."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from nircore import tables
+from nircore import filenames, tables
+from nircore.ui import app
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,7 @@ def chart(figure: go.Figure, name: str, *, key: str | None = None, **options: An
         "displaylogo": False,
         # Streamlit drops the download button along with the tables' own, unless it is listed.
         "modeBarButtons": [["toImage"], _tools(figure, "on_select" in options)],
-        "toImageButtonOptions": {"format": "svg", "filename": file_name(name)},
+        "toImageButtonOptions": {"format": "svg", "filename": _file_name(name)},
     }
     return st.plotly_chart(figure, key=key or name, config=config, alt=name, **options)
 
@@ -61,9 +61,31 @@ def downloads(rows: pd.DataFrame, name: str) -> None:
 def download(label: str, make: Callable[[], bytes | str], name: str, **options: Any) -> None:
     """A button that makes its file only when clicked. `make` runs off the page, without `session`."""
     usual: dict[str, Any] = {"key": f"download {name}", "icon": ":material/download:", "on_click": "ignore"}
-    st.download_button(label, make, file_name(name), **usual | options)
+    st.download_button(label, make, _file_name(name), **usual | options)
 
 
-def file_name(name: str) -> str:
-    """A name that every system accepts."""
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)[-150:]
+def uploaded(label: str, key: str, **options: Any) -> Any:
+    """Files, on the one run in which they arrive. The widget then starts afresh, which frees their memory."""
+    turn = st.session_state.setdefault(f"{key} turn", 0)
+    if files := st.file_uploader(label, key=f"{key} {turn}", **options):
+        st.session_state[f"{key} turn"] += 1
+    return files
+
+
+def tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
+    """Only the open tab is worked out, and a fault in it leaves the rest of the page."""
+    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
+        if tab.open:
+            with tab, app.guard():
+                view()
+
+
+def tiles(figures: Sequence[tuple[str, str, str]], meanings: Mapping[str, str] | None = None) -> None:
+    """A row of headline figures, from the title, value and footnote of each."""
+    for column, (title, value, note) in zip(st.columns(len(figures)), figures, strict=True):
+        meaning = (meanings or {}).get(title)
+        column.metric(title, value, note, delta_color="off", delta_arrow="off", help=meaning, border=True)
+
+
+def _file_name(name: str) -> str:
+    return filenames.safe(name)[-150:]
