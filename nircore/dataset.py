@@ -160,7 +160,8 @@ class Dataset:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(**state | {"notes": tuple(state["notes"]), "history": tuple(state["history"])})
+        texts: State = {"notes": tuple(state["notes"]), "history": tuple(state["history"])}
+        return cls(**state | texts)
 
 
 def check_size(n_spectra: int, n_points: int, name: str) -> None:
@@ -202,11 +203,17 @@ def joined(first: Ints, second: Ints) -> Ints:
     return codes(map(root, first.tolist()))
 
 
+def group_means(values: Floats, groups: Ints) -> Floats:
+    """(groups, columns) mean of the rows of each code from 0."""
+    order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
+    return np.add.reduceat(values[order], np.cumsum(counts) - counts) / counts[:, None]
+
+
 def _ascending(spectra: ArrayLike, axis: ArrayLike | None) -> tuple[Floats, Floats]:
     values = np.ascontiguousarray(spectra, dtype=np.float64).view()
     if values.ndim != 2 or not values.size:
         raise NircoreError(f"Expected one row per spectrum, but the values have shape {values.shape}.")
-    check_size(*values.shape, "The table")
+    check_size(len(values), values.shape[1], "The table")
     positions = np.array(np.arange(1, values.shape[1] + 1) if axis is None else axis, dtype=np.float64)
     if positions.shape != values.shape[1:] or not np.isfinite(positions).all():
         raise NircoreError(f"The axis needs one number for each of the {values.shape[1]:,} points.")

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from nircore.arrays import Ints, Texts
-from nircore.dataset import MAX_CLASSES, Dataset, codes
+from nircore.dataset import MAX_CLASSES, Dataset, codes, group_means
 from nircore.errors import NircoreError, count, listing
 from nircore.settings import Method, Registry
 
@@ -121,9 +121,7 @@ class AverageScans(Edit):
 
     def apply(self, data: Dataset) -> Dataset:
         sets = scan_sets(data)
-        first, sizes = np.unique(sets, return_index=True, return_counts=True)[1:]
-        starts = np.cumsum(sizes) - sizes
-        sums = np.add.reduceat(data.spectra[np.argsort(sets, kind="stable")], starts)
+        first = np.unique(sets, return_index=True)[1]
 
         def shared(column: Texts) -> Texts:
             differs = np.bincount(sets, column != column[first][sets]) > 0
@@ -131,7 +129,7 @@ class AverageScans(Edit):
 
         names = shared(data.samples)
         return data.take(first, self.describe()).changed(
-            spectra=sums / sizes[:, None],
+            spectra=group_means(data.spectra, sets),
             samples=np.where(names == "", data.groups[first], names),
             columns={name: shared(column) for name, column in data.columns.items()},
         )

@@ -12,6 +12,7 @@ from nircore.arrays import Floats, Ints
 from nircore.dataset import Dataset
 from nircore.errors import NircoreError
 from nircore.steps import Augmentation, Chain, Given, Step
+from nircore.steps.base import row_blocks
 from nircore.steps.pca import PCA
 
 MAX_ROWS = 1000
@@ -118,7 +119,7 @@ class Components:
         rows = np.flatnonzero(~data.incomplete)
         if len(rows) == len(preview.rows):
             return self.project(preview.shown.spectra, rows)
-        blocks = np.array_split(rows, min(len(rows), len(rows) * len(data.axis) // 250_000 + 1))
+        blocks = (rows[run] for run in row_blocks(len(rows), len(data.axis), 250_000))
         parts = [
             self.project(preview.chain.apply(data.spectra[part], data.samples[part]), part) for part in blocks
         ]

@@ -10,6 +10,7 @@ from nircore.dataset import Dataset
 from nircore.errors import NircoreError
 from nircore.model import distance
 from nircore.splits.blocks import blocks, groups_per_class, k_fold
+from nircore.steps.base import row_blocks
 
 PASS_RATE = 0.95
 ENOUGH = 19  # a new specimen lies beyond the farthest of 19 others one time in 20
@@ -54,8 +55,8 @@ class Limits:
 
     def ratios(self, spectra: Floats) -> Floats:
         """(n, classes) distances in units of each class's limit."""
-        size = _BLOCK_VALUES // max(distance.BINS, 12 * len(self.values)) + 1
-        parts = (_kept(spectra[start : start + size], self.columns) for start in range(0, len(spectra), size))
+        runs = row_blocks(len(spectra), max(distance.BINS, 12 * len(self.values)), _BLOCK_VALUES)
+        parts = (_kept(spectra[rows], self.columns) for rows in runs)
         return np.concatenate([self._ratios(distance.binned(part)) for part in parts])
 
     def _ratios(self, bins: Floats) -> Floats:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from nircore.arrays import Bools, Floats, Ints, State, Texts
+from nircore.dataset import group_means
 
 STATUSES = ("accepted", "ambiguous", "unknown")
 MEANINGS = ("clearly one class", "no one class stands out", "like none of the classes")
@@ -49,12 +50,9 @@ class Verdicts:
 
     def merged(self, groups: Ints) -> Self:
         """One verdict per group of scans, from their mean probabilities and mean distances."""
-        scans = np.bincount(groups)
-
-        def means(table: Floats) -> Floats:
-            return np.column_stack([np.bincount(groups, column) / scans for column in table.T])
-
-        return type(self)(self.classes, means(self.probabilities), means(self.ratios))
+        return type(self)(
+            self.classes, group_means(self.probabilities, groups), group_means(self.ratios, groups)
+        )
 
     def checks(self, declared: Texts) -> Texts:
         """Whether each row is what its label says: confirmed, doubtful or contradicted; else ""."""

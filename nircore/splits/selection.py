@@ -3,16 +3,11 @@
 import numpy as np
 
 from nircore.arrays import Bools, Floats, Ints
+from nircore.dataset import group_means
 from nircore.errors import NircoreError
 from nircore.splits.blocks import class_counts, held_sizes, keep_classes
 
 MAX_SPECIMENS = 25_000  # their table of distances takes 5 GB
-
-
-def group_means(spectra: Floats, groups: Ints) -> Floats:
-    """(groups, points) mean spectrum of each code from 0."""
-    order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
-    return np.add.reduceat(spectra[order], np.cumsum(counts) - counts) / counts[:, None]
 
 
 def distances(x: Floats) -> Floats:
