@@ -29,8 +29,8 @@ class _Declared(BaseEstimator):
         return (dict(self._method()) if deep else {}) | super().get_params(deep=False) | self._settings
 
     def set_params(self, **params: Any) -> Self:
-        own = {name: params.pop(name) for name in self._get_param_names() if name in params}
-        vars(self).update(own)
+        for name in set(self._get_param_names()) & set(params):
+            setattr(self, name, params.pop(name))
         self._settings = self._settings | params
         return self
 

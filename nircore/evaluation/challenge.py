@@ -107,12 +107,11 @@ class Challenge(Job):
 
 def _joined(outputs: Sequence[State]) -> Outcomes:
     parts = [output["judged"] for output in outputs if "judged" in output]
-    return Outcomes(
-        **{
-            key: np.concatenate([np.arange(0), *(part[key] for part in parts)])
-            for key in Outcomes.__annotations__
-        }
-    )
+    columns: State = {
+        key: np.concatenate([np.arange(0), *(part[key] for part in parts)])
+        for key in Outcomes.__annotations__
+    }
+    return Outcomes(**columns)
 
 
 @dataclass(frozen=True, eq=False)

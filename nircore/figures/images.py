@@ -4,9 +4,11 @@ import io
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from nircore.arrays import Floats, Ints
@@ -96,7 +98,7 @@ class Picture:
             draw.text((2.5 * size, middle), words, _INK, font, "lm")
         return _encoded(sheet, "PNG")
 
-    def _enlarged(self, values: Ints) -> Ints:
+    def _enlarged(self, values: NDArray[Any]) -> NDArray[Any]:
         return values.take(self._across, axis=1).take(self._down, axis=0)
 
 

@@ -76,7 +76,8 @@ class Pipeline:
     def from_state(cls, state: State) -> Self:
         recipe = Recipe.parse(state["recipe"])
         chain = Chain(recipe.steps, tuple(state["chain"]))
-        return cls(**state | {"recipe": recipe, "chain": chain, "classes": tuple(state["classes"])})
+        rebuilt: State = {"recipe": recipe, "chain": chain, "classes": tuple(state["classes"])}
+        return cls(**state | rebuilt)
 
 
 def _fit_tail(recipe: Recipe, train: Training) -> tuple[Chain, Fit]:

@@ -26,7 +26,12 @@ def start_button(
     """A button that starts the run, with the work ahead in its caption."""
     tasks = run.job.tasks(run.data)
     shared_pool().warm()
-    usual = {"type": "primary", "icon": ":material/play_arrow:", "key": f"start {label}", "width": "stretch"}
+    usual: dict[str, Any] = {
+        "type": "primary",
+        "icon": ":material/play_arrow:",
+        "key": f"start {label}",
+        "width": "stretch",
+    }
     if st.button(label, **usual | options):
         run.start(scheduler)
     text.caption(f"{count(len(tasks), unit)}, {duration(_seconds(run, tasks))} on this computer")

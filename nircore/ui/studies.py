@@ -1,5 +1,6 @@
 """The controls that put a study together on the Compare page."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import streamlit as st
@@ -74,7 +75,7 @@ def scheduler() -> str | None:
 
 
 def _grid(design: Design) -> tuple[Design, Study | None]:
-    choices = {
+    choices: dict[str, Iterable[str]] = {
         "preprocessings": grid.PREPROCESSINGS,
         "augmentations": grid.AUGMENTATIONS,
         "classifiers": _TITLES,

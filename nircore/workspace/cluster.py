@@ -69,7 +69,7 @@ class ClusterPool(Pool):
 class _Slot:
     def __init__(self, pool: ClusterPool) -> None:
         self._pool = pool
-        self._future: Future | None = None
+        self._future: Future[State | str] | None = None
 
     def warm(self, *modules: str) -> None:
         """A cluster's workers are already running."""
@@ -98,7 +98,7 @@ class _Slot:
             with suppress(Exception):
                 future.cancel()
 
-    def _wait(self, future: Future) -> State | str:
+    def _wait(self, future: "Future[State | str]") -> State | str:
         while self._pool.has_workers():
             with suppress(TimeoutError):
                 return future.result(timeout=5)

@@ -85,11 +85,12 @@ def serve(parent: int, modules: tuple[str, ...]) -> None:
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     for module in modules:
         import_module(module)
-    data = None
+    data: Any = None  # until the first task brings it
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
             task, sent, pipelines = pickle.load(sys.stdin.buffer)
-            data = sent or data
+            if sent is not None:
+                data = sent
             _answer(task, data, pipelines, lambda reply: _send(replies, reply))
     os._exit(0)
 
