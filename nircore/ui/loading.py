@@ -54,7 +54,7 @@ def _described(entry: Stored) -> str:
 
 @st.dialog("Delete this dataset?")
 def _delete(key: str, name: str) -> None:
-    st.markdown(f"**{text.plain(name)}** and its edits will be deleted. Saved models are kept.")
+    st.markdown(f"**{text.plain(name)}** will be deleted, with its edits and results. Saved models are kept.")
     if st.button("Delete", type="primary"):
         session.remove(key)
         st.rerun()

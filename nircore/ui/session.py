@@ -4,6 +4,7 @@ Each is read from the workspace on every run, so it survives a reload or a resta
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -17,7 +18,7 @@ from nircore.settings import Settings, digest
 from nircore.steps import STEPS, Augmentation, Step
 from nircore.ui import owner
 from nircore.ui.cache import cached
-from nircore.workspace import Workspace
+from nircore.workspace import Workspace, runs
 
 S = TypeVar("S", bound=Settings)
 DEMO = "demo-"
@@ -90,12 +91,23 @@ def choose(key: str) -> None:
 
 
 def remove(key: str) -> None:
-    """Delete a stored dataset."""
+    """Delete a stored dataset, with its edits and its runs."""
+    with suppress(NircoreError, OSError):  # a damaged dataset can still be deleted
+        _remove_runs(key)
     if key == source_key():
         choose(DEMO + demos.FIRST)
     workspace().remove_dataset(key)
     for name in ("edits", "steps"):
         remember(f"{name}-{key}", [])
+
+
+def _remove_runs(key: str) -> None:
+    """Runs are filed by content, so they stay while the same spectra are stored under another name."""
+    data, changes = source(key), edits(key)
+    alike = (other for other in workspace().datasets() if other.key != key and other.n_spectra == len(data))
+    if all(source(other.key).fingerprint != data.fingerprint for other in alike):
+        for length in range(len(changes) + 1):
+            runs.remove_all(workspace(), replay(data, changes[:length]))
 
 
 def edits(key: str = "") -> tuple[Edit, ...]:

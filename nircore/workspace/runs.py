@@ -4,6 +4,7 @@ A run is named by its job and its data's fingerprint, so it can never be shown f
 """
 
 import atexit
+import shutil
 import threading
 import time
 from contextlib import suppress
@@ -78,12 +79,6 @@ class Run(Generic[J]):
         progress = self._progress()
         if (batch := progress.batch) and (pool := progress.pool):
             pool.stop(batch)
-
-    def remove(self) -> None:
-        self.stop()
-        for path in (self.path, self.path.with_suffix(".zip")):
-            path.unlink(missing_ok=True)
-        _known.pop(self.path, None)
 
     def wait(self, seconds: float | None = None) -> None:
         if batch := self._progress().batch:
@@ -192,6 +187,18 @@ def active(workspace: Workspace) -> list[tuple[Batch, Pool]]:
     with _lock:
         pairs = [(progress.batch, progress.pool) for progress in _known.values()]
     return [(batch, pool) for batch, pool in pairs if batch and pool and batch.workspace == workspace]
+
+
+def remove_all(workspace: Workspace, data: Dataset) -> None:
+    """Stop and delete every run on this data."""
+    folder = workspace.root / "runs" / data.fingerprint
+    for batch, pool in active(workspace):
+        if batch.data.fingerprint == data.fingerprint:
+            pool.stop(batch)
+    with _lock:
+        shutil.rmtree(folder, ignore_errors=True)
+        for path in [path for path in _known if folder in path.parents]:
+            del _known[path]
 
 
 def _folder(workspace: Workspace, data: Dataset, kind: type[Job]) -> Path:
