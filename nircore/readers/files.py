@@ -15,7 +15,7 @@ Faults = dict[Source, NircoreError]
 
 _OTHER_SUFFIXES = ".bmp .doc .docx .gif .htm .html .ini .jpeg .jpg .json .lnk .log .m .md .nircore .pdf .png"
 _OTHER_SUFFIXES += " .ppt .pptx .py .r .rtf .tif .tiff .xml"
-_OTHER_NAMES = ("readme", "read me", "licen", "说明")
+_OTHER_NAMES = ("readme", "read me", "licen", "notes.txt", "说明")
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ HEADING = "heading"  # the column of names that the axis's own heading stands ov
 
 # Within a role, the likeliest name comes first.
 _ROLES = {
-    "label": "label labels class classes classlabel classname category "
-    "标签 类别 分类 类别标签 样品类别 样本类别 target "
-    "type sampletype species variety cultivar origin country grade y "
-    "种类 类型 品种 品类 产地 真伪 等级 药材",
+    "label": "label labels class classes classlabel classname classid classno classcode category "
+    "klasse classe 标签 类别 分类 类别标签 样品类别 样本类别 target "
+    "type sampletype kind species variety cultivar origin country brand grade y "
+    "种类 类型 品种 品类 产地 产区 品牌 真伪 等级 药材 药材名称",
     "group": "group groups specimen specimenid specimenname specimenno groupid subject individual "
     "标本 标本号 标本编号 个体 样品组 样本组 分组 组 组别 组号",
     "batch": "batch batches batchid batchno batchnumber lot lotid lotno lotnumber 批次 批号 批次号",
@@ -30,12 +30,14 @@ _KNOWN = {name for names in ROLES.values() for name in names} - {"y"}
 _LABEL_ENDING = re.compile(
     r"(?<![a-z])(label|class|category|type|species|variety|origin)$|(类别|标签|品种|产地)$"
 )
-_AXIS = re.compile(r"wave.?(len|num)|wellen|lambda|λ|波长|波数|^w[ln]$|^x.?axis|^axis(?!.?unit)")
+_AXIS = re.compile(
+    r"wave.?(len|num)|wellen|lambda|λ|raman.?shift|波长|波数|^#?(w[ln]|wvl|wave)$|^x.?axis|^axis(?!.?unit)"
+)
 _SUMMARY = re.compile(
     r"(grand)?total|sum|mean|average|avg|median|min|max|sd|stde?v?|平均值?|均值|[合总]计|标准差"
 )
 _RAW_SIGNAL = re.compile(
-    r"signal|intensity|reference|dark|white|background|counts|radiance|pixel|参比|背景|强度"
+    r"signal|intensity|reference|dark|white|background|counts|radiance|rad\.|pixel|参[比考]|背景|强度|信号"
 )
 
 

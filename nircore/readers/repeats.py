@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -10,8 +12,11 @@ from nircore.arrays import Floats, Ints, Texts
 from nircore.dataset import Dataset, codes, joined
 from nircore.errors import listing
 
-_MOST_SCANS = 12
-_GAP = 3  # how many times farther the next spectrum must be than a specimen's own scans
+MOST_SCANS = 12  # of one specimen, as a rule
+_LONGEST_RUN = 50  # of scans, where each class has several such sets
+# A set's gap is how many times farther the next spectrum is than its own scans. The narrower the gap, the
+# larger the share of all spectra that must lie in such sets: of any size, and of one size.
+_EVIDENCE = ((10, 0.4, 0.4), (3, 0.85, 0.5), (1.5, 1.1, 0.85))
 _BANDS = 100
 _SCAN_ENDING = re.compile(
     r"[\s_.#-]*(rep(eat|licate)?|scan|run|meas|重复|扫描)[\s_.#-]*(\d+|[a-z])$"
@@ -35,9 +40,10 @@ def suspected_repeats(data: Dataset) -> Repeats | None:
     known = data.specimens.max() + 1
     if known < 0.75 * len(data) or len(data) < 4:
         return None
+    views = _views(data.spectra)
     signs = {
-        "have names that differ only at the end": _by_name(data),
-        "are nearly identical": _by_spectra(data),
+        "have names that differ only at the end": _by_name(data, views),
+        "are nearly identical": _by_spectra(data, views),
     }
     found = {sign: groups for sign, groups in signs.items() if groups is not None}
     specimens = data.specimens
@@ -55,53 +61,92 @@ def suspected_repeats(data: Dataset) -> Repeats | None:
     return Repeats(data.groups[firsts][specimens], reason)
 
 
-def _by_name(data: Dataset) -> Ints | None:
+def without_scan(name: str) -> str:
+    """'lot7' of 'lot7_2', 'lot7 b' or 'lot7-rep3'."""
+    return name[:-80] + _SCAN_ENDING.sub("", name[-80:])
+
+
+def _views(spectra: Floats) -> list[Floats]:
+    """Repacking a sample changes its offset and scale but not its shape, so both views are tried."""
+    starts = np.unique(np.linspace(0, spectra.shape[1], _BANDS, endpoint=False).astype(int))
+    bands = np.nan_to_num(np.add.reduceat(spectra, starts, axis=1) / np.diff([*starts, spectra.shape[1]]))
+    centred = bands - bands.mean(axis=1, keepdims=True)
+    return [centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300), bands]
+
+
+def _by_name(data: Dataset, views: list[Floats]) -> Ints | None:
     """Names that share a stem, in sets of a few. 'A_1' to 'A_8' only number the samples of class A."""
-    stems = [_SCAN_ENDING.sub("", name[-80:]) for name in data.samples.tolist()]
-    keys = list(zip(data.y.tolist(), stems, strict=True))
+    names = data.samples.tolist()
+    keys = list(zip(data.y.tolist(), map(without_scan, names), strict=True))
     sizes = Counter(keys)
     per_class = Counter(label for label, _ in sizes)
     fewest = 2 if data.classes else 4
-    sets = {key for key, size in sizes.items() if 1 < size <= _MOST_SCANS and per_class[key[0]] >= fewest}
+    sets = {key for key, size in sizes.items() if 1 < size <= _LONGEST_RUN and per_class[key[0]] >= fewest}
+    sets = {key for key in sets if sizes[key] <= MOST_SCANS or per_class[key[0]] >= 4}
     if sum(sizes[key] for key in sets) < len(data) / 2:
         return None
-    return codes(key if key in sets else row for row, key in enumerate(keys))
+    groups = codes(key if key in sets else row for row, key in enumerate(keys))
+    # A few endings, used over and over, count scans. Others may be dates or serial numbers.
+    endings = {name[len(key[1]) :] for name, key in zip(names, keys, strict=True) if key in sets}
+    return groups if len(endings) <= 5 or any(_cluster(view, data.y, groups) for view in views) else None
 
 
-def _by_spectra(data: Dataset) -> Ints | None:
-    """Sets of a few spectra of one class that lie far nearer each other than to any other."""
-    starts = np.unique(np.linspace(0, len(data.axis), _BANDS, endpoint=False).astype(int))
-    bands = np.nan_to_num(np.add.reduceat(data.spectra, starts, axis=1) / np.diff([*starts, len(data.axis)]))
-    centred = bands - bands.mean(axis=1, keepdims=True)
-    shapes = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
+def _cluster(view: Floats, y: Ints, groups: Ints) -> bool:
+    """Whether a spectrum's nearest classmate is in its own set, clearly more often than by chance."""
+    hits, chances = [], []
+    for row in range(0, len(y), 1 + len(y) // 200):
+        mates = np.flatnonzero((y == y[row]) & (np.arange(len(y)) != row))
+        if len(own := groups[mates] == groups[row]):
+            hits.append(own[((view[mates] - view[row]) ** 2).sum(axis=1).argmin()])
+            chances.append(own.mean())
+    chance = np.array(chances)
+    return bool(sum(hits) - chance.sum() > 3.5 * np.sqrt((chance * (1 - chance)).sum()))
+
+
+def _by_spectra(data: Dataset, views: list[Floats]) -> Ints | None:
+    """Sets of spectra of one class that lie far nearer each other than to any other."""
     classes: list[Ints] = [np.flatnonzero(data.y == label) for label in np.unique(data.y)]
-    # Repacking a sample changes its offset and scale but not its shape, so both views are tried.
-    for view in (shapes, bands):
-        sampled = [len(near) > 1 for rows in classes for near in _near(view[rows], 1 + len(data) // 300)]
-        if np.mean(sampled) >= 0.4 and (groups := _mutual(view, classes)) is not None:
-            return groups
+    trials = [(MOST_SCANS, 4), *[(_LONGEST_RUN, 5 * len(classes))] * bool(data.classes)]
+    found = []
+    for (most, fewest), view in product(trials, views):
+        sampled = [gap for rows in classes for _, gap in _near(view[rows], most, 1 + len(data) // 300)]
+        if any(np.mean(np.array(sampled) >= gap) >= 0.9 * share for gap, _, share in _EVIDENCE):
+            found.append(_mutual(view, classes, most, fewest))
+    # The finest sets are the scans; a coarser view may join specimens that are merely alike.
+    return max((groups for groups in found if groups is not None), key=_paired, default=None)
+
+
+def _paired(groups: Ints) -> int:
+    return int((np.bincount(groups) > 1).sum())
+
+
+def _mutual(view: Floats, classes: list[Ints], most: int, fewest: int) -> Ints | None:
+    """Sets in which every member finds the same set: chance neighbours seldom agree."""
+    gaps: dict[tuple[int, ...], list[float]] = {}
+    for rows in classes:
+        for near, gap in _near(view[rows], most):
+            gaps.setdefault(tuple(rows[near].tolist()), []).append(gap)
+    agreed = {members: min(seen) for members, seen in gaps.items() if len(seen) == len(members) > 1}
+    for gap, of_any_size, of_one_size in _EVIDENCE:
+        sizes = Counter(len(members) for members in agreed if agreed[members] >= gap)
+        covered = [size * times for size, times in sizes.items()]
+        # Among few spectra, chance and unlabelled classes make tight sets too.
+        needed = min(of_one_size * len(view) + 4, len(view)), of_any_size * len(view) + 4
+        if sizes.total() >= fewest + 2 * (gap < 3) and (
+            max(covered) >= needed[0] or sum(covered) >= needed[1]
+        ):
+            first = {row: members[0] for members in agreed if agreed[members] >= 1.5 for row in members}
+            return codes(first.get(row, row) for row in range(len(view)))
     return None
 
 
-def _mutual(view: Floats, classes: list[Ints]) -> Ints | None:
-    """Sets in which every member finds the same set: chance neighbours seldom agree."""
-    found = {
-        row: tuple(rows[near]) for rows in classes for row, near in zip(rows, _near(view[rows]), strict=True)
-    }
-    votes = Counter(found.values())
-    agreed = {members for members, voters in votes.items() if voters == len(members) > 1}
-    # Among few spectra, chance and unlabelled classes make tight sets too.
-    if len(agreed) < 4 or sum(map(len, agreed)) < 0.4 * len(view) + 4:
-        return None
-    return codes(found[row] if found[row] in agreed else row for row in range(len(view)))
-
-
-def _near(points: Floats, every: int = 1) -> list[Ints]:
-    """For every so many points, itself and its neighbours up to the widest leap in distance."""
-    points, most = points - points.mean(axis=0), min(_MOST_SCANS, (len(points) + 1) // 2)
-    queries, lengths, sets = np.arange(0, len(points), every), (points**2).sum(axis=1), []
+def _near(points: Floats, most: int, every: int = 1) -> Iterator[tuple[Ints, float]]:
+    """For every so many points: itself and its neighbours up to the widest gap, and that gap."""
+    points, most = points - points.mean(axis=0), min(most, (len(points) + 1) // 2)
+    queries, lengths = np.arange(0, len(points), every), (points**2).sum(axis=1)
     if most < 2:
-        return list(queries[:, None])
+        yield from ((row, 1.0) for row in queries[:, None])
+        return
     for rows in np.array_split(queries, 1 + len(queries) * len(points) // 4_000_000):
         squares = lengths[rows, None] - 2 * points[rows] @ points.T + lengths
         squares[np.arange(len(rows)), rows] = -np.inf
@@ -111,6 +156,5 @@ def _near(points: Floats, every: int = 1) -> list[Ints]:
             np.maximum(np.take_along_axis(squares, nearest, 1)[:, 1:], 1e-12 * lengths.mean() + 1e-300)
         )
         leaps = distances[:, 1:] / distances[:, :-1]
-        sizes = np.where(leaps.max(axis=1) >= _GAP, leaps.argmax(axis=1) + 2, 1)
-        sets += [np.sort(near[:size]) for near, size in zip(nearest, sizes, strict=True)]
-    return sets
+        for near, leap in zip(nearest, leaps, strict=True):
+            yield np.sort(near[: leap.argmax() + 2]), leap.max()

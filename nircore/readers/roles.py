@@ -8,6 +8,7 @@ from typing import Any
 from nircore.errors import listing
 from nircore.readers import headings, units
 from nircore.readers.options import ReadOptions
+from nircore.readers.repeats import MOST_SCANS
 from nircore.readers.rows import Rows
 from nircore.readers.scans import Account
 
@@ -48,8 +49,8 @@ def assign(rows: Rows, options: ReadOptions, account: Account) -> dict[str, Any]
         and (any(rows.numbered) or len(set(rows.names)) < len(rows))
     ):
         account.understood["group"] = ""  # by name
-    if sources["split"].startswith("folder"):
-        found["split"] = [_SPLITS[folder.lower()] for folder in found["split"]]
+    if sources["split"] in rows.derived and sources["split"] not in rows.columns:
+        found["split"] = [_SPLITS[place.lower()] for place in found["split"]]
     columns = {
         name: cells for name, cells in rows.columns.items() if name not in sources.values() and any(cells)
     }
@@ -73,8 +74,9 @@ def _chosen(rows: Rows, role: str, wanted: str) -> str:
 def _likely_names(rows: Rows, options: ReadOptions) -> str:
     """A column headed as names; or else the first, if it has words or no heading and is not a class."""
     claimed = {headings.key(wanted) for wanted in (options.label, options.group, options.batch) if wanted}
-    if named := headings.matching("sample", rows.columns):
-        return named[0]
+    for name in headings.matching("sample", rows.columns):
+        if headings.key(name) != headings.key(options.label or "") and not _is_boilerplate(rows, name):
+            return name
     for name in [headings.HEADING, *list(rows.columns)[:1]]:
         cells = rows.columns.get(name, [])
         unheaded = name == headings.HEADING or re.fullmatch(r"(row|column) \d+|Unnamed.*", name)
@@ -84,6 +86,11 @@ def _likely_names(rows: Rows, options: ReadOptions) -> str:
             # Files that each number their rows from 1 do not share specimens.
             return "" if len(set(rows.files)) > 1 and all(map(str.isdigit, cells)) else name
     return ""
+
+
+def _is_boilerplate(rows: Rows, column: str) -> bool:
+    """Whether it is a line that an instrument writes alike above every spectrum that it exports."""
+    return len(set(rows.files)) == len(rows) > 1 == len(set(rows.columns[column]))
 
 
 def _holds_names(cells: list[str]) -> bool:
@@ -96,10 +103,11 @@ def _holds_names(cells: list[str]) -> bool:
 def _recognised(rows: Rows, role: str, taken: set[str], account: Account) -> str:
     names = [name for name in headings.matching(role, rows.columns) if name not in taken]
     if role == "split":
-        folders = [name for name in ("folder:1", "folder") if name in rows.derived][:1]
-        names = [name for name in names + folders if _holds_splits(rows.cells(name)) or name == role]
+        places: list[str] = [name for name in ("folder:1", "folder") if name in rows.derived][:1]
+        places += ["file"] * (len(set(rows.stems)) > 1)
+        names = [name for name in names + places if _holds_splits(rows.cells(name)) or name == role]
     if role == "label":
-        names = [name for name in names if headings.key(name) == role or _could_label(rows.columns[name])]
+        names = _label_columns(rows, names)
     if not names or not any(rows.cells(names[0])):
         return ""
     if headings.key(names[0]) != role and role != "split":
@@ -112,6 +120,24 @@ def _recognised(rows: Rows, role: str, taken: set[str], account: Account) -> str
 
 def _holds_splits(cells: list[str]) -> bool:
     return {cell.lower() for cell in cells} <= set(_SPLITS)
+
+
+def _label_columns(rows: Rows, names: list[str]) -> list[str]:
+    """The likeliest first. A `Type` that never changes, or a `Label` that never repeats, comes last."""
+
+    def is_possible(name: str) -> bool:
+        key, cells = headings.key(name), rows.columns[name]
+        is_coordinate = key == "y" and "x" in map(headings.key, rows.columns)
+        # In an instrument's export, ORIGIN is its maker and Type its mode.
+        is_setting = key in ("origin", "type") and len(set(cells)) == 1 and len(set(rows.files)) == len(rows)
+        return key == "label" or (_could_label(cells) and not (is_coordinate or is_setting))
+
+    def is_idle(name: str) -> bool:
+        distinct = len(set(rows.columns[name]))
+        once = distinct == 1 and headings.key(name) not in ("label", "class")
+        return name != "label" and (once or distinct == len(rows) > 5)
+
+    return sorted(filter(is_possible, names), key=is_idle)
 
 
 def _could_label(cells: list[str]) -> bool:
@@ -130,6 +156,7 @@ def _guess_label(rows: Rows, sources: dict[str, str], options: ReadOptions, acco
     """With no column headed as the label: the folders, or the one column that looks like classes."""
     free = [name for name in rows.sources() if name not in sources.values()]
     folders = [name for name in free if name.startswith("folder:" if rows.depth > 1 else "folder")]
+    folders = [name for name in folders if len(set(rows.cells(name))) < max(len(rows), 6)]  # not one a file
     classes = [name for name in free if not name.startswith("folder") and _holds_classes(rows.cells(name))]
     columns = [name for name in classes if name in rows.columns and _names_classes(name, rows.columns[name])]
     # Outside the plain table, a few large "groups" are classes.
@@ -149,22 +176,29 @@ def _guess_label(rows: Rows, sources: dict[str, str], options: ReadOptions, acco
         question = "" if likely == ["folder"] else "Is this where the class is?"
         account.assume("label", f"No column is headed 'label', so it is taken from '{likely[0]}'.", question)
         _specimen_folders(rows, sources, folders[1:], options, account)
-    elif hints := likely or [name for name in classes if _is_wordy(name, rows)]:
+    elif hints := likely or [name for name in [*classes, sources["sample"]] if _may_label(name, rows)]:
         examples = (f"{name} ({listing(sorted(set(rows.cells(name))), 2)})" for name in hints[:3])
         account.notes.append(f"There are no labels. To take them from {' or '.join(examples)}, use --label.")
         account.questions["label"] = "Where is the class of each spectrum?"
 
 
 def _names_classes(heading: str, cells: list[str]) -> bool:
-    unheaded = re.fullmatch(r"(row|column) \d+", heading) and all(
-        re.fullmatch(r"-?\d+(\.0*)?", c) for c in cells
+    unheaded = re.fullmatch(rf"(row |column |V|X)?\d{{1,5}}|NaN|{headings.HEADING}", heading)
+    return bool((unheaded and _has_codes(cells)) or _has_words(cells)) and not _NOT_CLASSES.search(
+        heading.lower()
     )
-    return bool(unheaded or _has_words(cells)) and not _NOT_CLASSES.search(heading.lower())
 
 
-def _is_wordy(source: str, rows: Rows) -> bool:
+def _may_label(source: str, rows: Rows) -> bool:
+    if source in ("", NONE) or re.fullmatch(r"part:1-\d", source) or _NOT_CLASSES.search(source.lower()):
+        return False
     cells = rows.cells(source)
-    return "-" not in source and _has_words(cells) and _holds_classes(cells, each=4)
+    coded = source in rows.columns and _has_codes(cells)
+    return (coded or _has_words(cells)) and _holds_classes(cells, each=4)
+
+
+def _has_codes(cells: list[str]) -> bool:
+    return all(re.fullmatch(r"-?\d+(\.0*)?", cell) for cell in set(cells))
 
 
 def _has_words(cells: list[str]) -> bool:
@@ -179,7 +213,7 @@ def _specimen_folders(
         return
     paths = ["/".join(parts[:-1]) for parts in rows.files]
     per_class = Counter(label for label, _ in set(zip(rows.cells(sources["label"]), paths, strict=True)))
-    if min(per_class.values()) >= 3:
+    if min(per_class.values()) >= (2 if max(Counter(paths).values()) <= MOST_SCANS else 3):
         rows.derived["subfolder"], sources["group"] = paths, "subfolder"
         account.assume("group", "The files in each innermost folder were taken for scans of one specimen.")
 

@@ -8,6 +8,7 @@ from nircore.errors import NircoreError, listing
 from nircore.readers import headings
 from nircore.readers.files import File
 
+PREFIX = "prefix"  # the letters that a name starts with
 _SEPARATORS = re.compile(r"[\s_-]+")
 _PARTS = re.compile(r"part:(\d+)(?:-(\d+))?")
 
@@ -69,13 +70,16 @@ class Rows:
         parts = min(6, Counter(map(len, self._name_parts())).most_common(1)[0][0])
         single = [f"part:{number}" for number in range(1, parts + 1) if parts > 1]
         derived = [name for name, cells in self.derived.items() if len(set(cells)) > 1]
+        prefixes = self.cells(PREFIX)
+        if len(set(prefixes)) > 1 and prefixes != self.cells("part:1"):
+            single.append(PREFIX)
         return list(
             dict.fromkeys([*self.columns, *derived, *single, *(f"part:1-{k}" for k in range(2, parts))])
         )
 
     def find(self, wanted: str, option: str) -> str:
         """The source that the user means, in any letter case."""
-        known = [*self.columns, *self.derived]
+        known = [*self.columns, *self.derived, PREFIX]
         loosely = [name for name in known if headings.key(name) == headings.key(wanted) != ""]
         if wanted in known or _PARTS.fullmatch(wanted):
             return wanted
@@ -87,6 +91,8 @@ class Rows:
     def cells(self, source: str) -> list[str]:
         if source in self.columns or source in self.derived:
             return self.columns.get(source) or self.derived[source]
+        if source == PREFIX:
+            return [re.split(r"[\d.(（#]", parts[0])[0] for parts in self._name_parts()]
         numbers = [int(number) for number in re.findall(r"\d+", source)]
         return ["_".join(parts[max(numbers[0] - 1, 0) : numbers[-1]]) for parts in self._name_parts()]
 

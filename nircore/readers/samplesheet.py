@@ -1,5 +1,6 @@
 """A sample sheet: a table that lists samples or files, with labels and other columns to add to them."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from nircore.errors import NircoreError, count, listing
 from nircore.readers import headings
 from nircore.readers.formats import damage_explained, excel, format_of, text
 from nircore.readers.options import ReadOptions
+from nircore.readers.repeats import without_scan
 from nircore.readers.rows import Rows
 from nircore.readers.scans import Account
 from nircore.readers.sources import Source
@@ -36,7 +38,9 @@ class SampleSheet:
         used = {line for lines in self.matches for line in lines}
         header = self._header(min(used))
         names = sum(bool(key.strip()) for key in self.grid.column(self.key)[header + 1 :])
-        is_headed = header >= 0 and np.isfinite(self.grid.numbers[header]).mean() < 0.5
+        is_headed = np.isfinite(self.grid.numbers[header]).mean() < 0.5
+        if header < 0:  # or else it lists names, and nothing but
+            return len(used) == names and not np.isfinite(self.grid.numbers[:, self.key]).any()
         return bool(is_headed and (len(used) >= names / 2 or self.matched >= len(self.matches) / 2))
 
     def add_to(self, rows: Rows, account: Account) -> None:
@@ -77,7 +81,7 @@ def find_sheet(source: Source, rows: Rows) -> SampleSheet | None:
     """The table in `source` whose column names the most spectra, or None if none names any."""
     grids = _grids(source)
     aliases = [
-        [_plain(alias) for alias in ("/".join(parts), name, parts[-1], stem, *parts[-2:-1])]
+        list(map(_plain, ("/".join(parts), name, parts[-1], stem, without_scan(name), *parts[-2:-1])))
         for parts, name, stem in zip(rows.files, rows.names, rows.stems, strict=True)
     ]
     sheets = [
@@ -101,10 +105,14 @@ def _grids(source: Source) -> list[Grid]:
 def _matches(keys: list[str], aliases: list[list[str]]) -> list[list[int]]:
     """For each spectrum, the lines that give the most specific of its names."""
     paths: dict[str, list[int]] = {}
+    originals: dict[str, list[int]] = {}
     for line, key in enumerate(map(_plain, keys)):
         parts = key.split("/")
         for start in range(len(parts) if key else 0):
             paths.setdefault("/".join(parts[start:]), []).append(line)
+        if original := re.fullmatch(r"(.+)\.[a-z]{2,4}", parts[-1]):  # the file that it was exported from
+            originals.setdefault(original[1], []).append(line)
+    paths = originals | paths
     return [next((paths[name] for name in names if name in paths), []) for names in aliases]
 
 

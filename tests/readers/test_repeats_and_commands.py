@@ -20,7 +20,7 @@ def ungrouped(data, **known):
     return Dataset.of(data.spectra, data.axis, labels=data.labels, **known)
 
 
-@pytest.mark.parametrize("scans", [2, 3, 8])
+@pytest.mark.parametrize("scans", [2, 3, 8, 20])
 def test_near_identical_spectra_are_found_in_any_order(scans):
     data = simulated((10, 10), scans=scans, effect=0)
     data = data.take(np.random.default_rng(0).permutation(len(data)))
@@ -39,6 +39,37 @@ def test_numbered_samples_and_given_specimens_are_left_alone():
     names = [f"{label}_{i % 8}" for i, label in enumerate(data.labels)]
     assert suspected_repeats(ungrouped(data, samples=names)) is None
     assert suspected_repeats(simulated(scans=3)) is None
+
+
+@pytest.mark.parametrize("pattern", ["2024-0{0}-{2:02}", "{0}.{1}", "site{0}_{2}"])
+def test_dates_and_serial_numbers_are_not_scans(pattern):
+    names = [pattern.format(i // 6, i % 6, i) for i in range(24)]
+    assert suspected_repeats(ungrouped(simulated((12, 12)), samples=names)) is None
+
+
+def test_long_runs_of_numbered_scans_count_when_their_spectra_agree():
+    data = simulated((4, 4), scans=10, effect=0)
+    blurred = data.spectra + np.random.default_rng(0).normal(
+        0, data.spectra.std(axis=0).mean(), data.spectra.shape
+    )
+    names = [f"lot{i // 10}_{i % 10}" for i in range(80)]
+    found = suspected_repeats(ungrouped(data.changed(spectra=blurred), samples=names))
+    assert "8 specimens" in found.reason
+
+
+def test_spectra_that_differ_only_in_offset_are_not_paired_by_chance():
+    for seed in range(60):
+        offsets = np.random.default_rng(seed).normal(size=(20, 1))
+        assert suspected_repeats(Dataset.of(np.sin(np.arange(30)) + offsets, labels=[0, 1] * 10)) is None
+
+
+@pytest.mark.parametrize("command", ["convert", "train", "report"])
+def test_an_input_is_never_written_over(tmp_path, capsys, command):
+    before = (path := write(tmp_path / "t.csv", table(label=list("aaabbb")))).read_bytes()
+    with pytest.raises(SystemExit, match=r"^2$"):
+        main([command, str(path), "-o", str(path)])
+    assert "would lose it" in capsys.readouterr().err
+    assert path.read_bytes() == before
 
 
 def test_unmarked_repeats_with_random_labels_score_at_chance(tmp_path, capsys):

@@ -221,7 +221,7 @@ def test_what_is_left_out_is_said(reread, rows, said):
         (changed(6, slice(1, 2), ["a", "b"]), "row 7 has 43 cells"),
         (changed(6, slice(30, None), []), "row 7 has 30 cells"),
         (table(y_unit=["absorbance"] * 5 + ["transmittance"]), "mixes absorbance and transmittance"),
-        ([["sample", "wavelength", "value"], *([s, x, x / 7] for s in "ab" for x in AXIS.tolist())], "twice"),
+        ([["wavelength", "value"], *([x // 4 * 4, x / 7] for x in AXIS.tolist())], "twice"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(reread, rows, cause):

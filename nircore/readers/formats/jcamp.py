@@ -1,4 +1,4 @@
-"""JCAMP-DX, with its compressed forms (PAC, SQZ, DIF, DUP) and linked blocks."""
+"""JCAMP-DX, with its compressed forms (PAC, SQZ, DIF, DUP), linked blocks and NTUPLES pages."""
 
 import re
 from collections.abc import Iterator
@@ -50,8 +50,35 @@ def _blocks(text: str) -> Iterator[dict[str, str]]:
             yield block
             block = {}
         block[label] = value.strip()
-    if {"XYDATA", "XYPOINTS", "NPOINTS"} & set(block):
+        if label == "DATATABLE" and "PEAK" not in value.partition("\n")[0].upper():
+            yield _page(block)
+    if {"XYDATA", "XYPOINTS", "NPOINTS", "NTUPLES"} & set(block):
         raise NircoreError("it stops before its ##END, so it was cut short. Copy or export it again.")
+
+
+def _page(block: dict[str, str]) -> dict[str, str]:
+    """The latest NTUPLES page as a plain block. Such records list a value for each ##SYMBOL."""
+    if re.search("NMR|MASS", block["NTUPLES"], re.IGNORECASE):
+        raise NircoreError(f"it holds '{block['NTUPLES']}', which is no optical spectrum. Leave it out.")
+    symbols = [symbol.strip() for symbol in block["SYMBOL"].split(",")]
+    form = block["DATATABLE"].partition(",")[0].replace(" ", "")
+    x, y = re.findall(r"\w+", form)[:2] if "++" in form else list(form.strip("(")[:2])
+
+    def of(symbol: str, label: str) -> str:
+        values = (value.strip() for value in block.get(label, "").split(","))
+        return dict(zip(symbols, values, strict=False)).get(symbol, "")
+
+    return {
+        "TITLE": f"{block.get('TITLE', '')} {block.get('PAGE', '')}",
+        "XYDATA": block["DATATABLE"],
+        "NPOINTS": block.get("NPOINTS") or of(x, "VARDIM"),
+        "FIRSTX": of(x, "FIRST"),
+        "LASTX": of(x, "LAST"),
+        "XFACTOR": of(x, "FACTOR"),
+        "YFACTOR": of(y, "FACTOR"),
+        "XUNITS": of(x, "UNITS"),
+        "YUNITS": of(y, "UNITS"),
+    }
 
 
 def _scans(block: dict[str, str], titled: bool) -> Scans:

@@ -16,6 +16,7 @@ _LEAST_PHYSICAL = 100  # no infrared or visible axis lies below this, in nm or c
 _DECORATED = re.compile(
     r"(\D{0,24}?)(\d+(?:[.,]\d+)?(?:e[+.]\d+)?) ?((?:\D{0,12}cm\W{0,3}1|\W*1/cm)?\D{0,12})"
 )
+_BAND_NUMBER = re.compile(r"^[a-z]+[ _]?\d{1,4}[ _:(\[]+(?=\d{3}[\d.,]* ?(nm|cm))")  # of "Band 7 (950 nm)"
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,9 @@ def candidate(grid: Grid, line: int, filled: Ints) -> Axis | None:
 
 def is_axis(axis: Axis, grid: Grid) -> bool:
     """Rather than a spectrum. Its points may be out of order if something else marks it out."""
-    if axis.values.min() < 0 or np.ptp(axis.values) == 0:
+    if axis.values.min() < 0 and not (axis.regular and axis.values.max() > _LEAST_PHYSICAL):
+        return False  # only a Raman shift starts below zero
+    if np.ptp(axis.values) == 0:
         return False
     if axis.regular or axis.decorated or (axis.named and axis.physical):
         return True
@@ -116,7 +119,7 @@ def _undecorate(cells: list[str], values: Floats) -> tuple[str, str]:
     parsed = {
         index: match
         for index in np.flatnonzero(np.isnan(values)).tolist()
-        if cells[index] and (match := _DECORATED.fullmatch(folded(cells[index])))
+        if cells[index] and (match := _DECORATED.fullmatch(_BAND_NUMBER.sub("", folded(cells[index]))))
     }
     styles = Counter((match[1], match[3]) for match in parsed.values())
     style, times = styles.most_common(1)[0] if styles else (("", ""), 0)
@@ -133,14 +136,15 @@ def _undecorate(cells: list[str], values: Floats) -> tuple[str, str]:
 
 
 def _without_strays(backed: Ints, columns: Ints, values: Floats) -> Ints:
-    """Drop a number at either end that is far off or out of step, such as a 0 in the corner or a year."""
-    for end in (slice(1, None), slice(None, -1)):
-        if len(backed) > 5:
+    """Drop numbers at either end that are far off or out of step, such as a 0 in the corner or years."""
+    for size, end in ((k, end) for k in (1, 2, 3) for end in (slice(k, None), slice(None, -k))):
+        if len(backed) > 5 * size**2:
             rest = values[backed[end]]
             step = np.median(np.diff(np.sort(rest)))
-            far = np.ptp(values[backed]) - np.ptp(rest) > 30 * step > 0
-            (value,) = values[np.setdiff1d(backed, backed[end])]
-            wedged = 0 < np.abs(rest - value).min() <= step / 2 and rest.min() < value < rest.max()
+            strays = values[np.setdiff1d(backed, backed[end])]
+            beyond = np.maximum(rest.min() - strays, strays - rest.max()).min()
+            far = beyond > 30 * step > 0
+            wedged = size == 1 and beyond < 0 < np.abs(rest - strays).min() <= step / 2
             if (far or wedged) and is_ordered(rest[1:-1]):
                 backed = backed[end]
     # Empty bands belong to the axis too, where they adjoin the others and follow on from them.

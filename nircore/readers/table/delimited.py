@@ -29,6 +29,8 @@ _MAX_CELLS = MAX_VALUES * 1.01  # with room for headings and names
 
 def text_grid(source: Source, options: ReadOptions, account: Account) -> Grid:
     content, encoding = _utf8(source, options.encoding)
+    if not (options.delimiter or options.decimal) and _has_commas_for_both(_sample(content)):
+        content = re.sub(rb"(?m)^(\d+,\d+), ?(?=-?\d+,\d)", rb"\1;", content)
     delimiter, decimal = _marks(_sample(content), options)
     account.understood |= {"encoding": encoding.replace("_", "-"), "delimiter": delimiter, "decimal": decimal}
     if not options.encoding and not encoding.startswith("utf"):
@@ -87,6 +89,13 @@ def _sample(content: Content) -> list[str]:
     starts = {content.rfind(b"\n", 0, len(content) * tenth // 10) + 1 for tenth in range(1, 10)}
     lines = (content[start : start + 600].partition(b"\n")[0] for start in sorted(starts))
     return [line.decode(errors="ignore").replace("\r", "") for line in lines]
+
+
+def _has_commas_for_both(sample: list[str]) -> bool:
+    """Two columns such as 900,00,0,51, told from four whole numbers by a space or a leading zero."""
+    pairs = [re.fullmatch(r"\d+,(\d+),( ?)-?\d+,(\d+([Ee][+-]?\d+)?)\s*", line) for line in sample[2:-1]]
+    signs = (pair[2] or re.search(r"\b0\d", f"{pair[1]} {pair[3]}") for pair in pairs if pair)
+    return all(pairs) and any(signs)
 
 
 def _marks(sample: list[str], options: ReadOptions) -> tuple[str, str]:

@@ -83,6 +83,8 @@ def _lying(grid: Grid, per_row: Ints, per_column: Ints, options: ReadOptions) ->
     body = np.intersect1d(lines, wide)
     if not len(body):
         return None
+    if axis.line >= 0 and axis.counts and not options.points:
+        axis = _without_codes(axis, grid.numbers[body[:: 1 + len(body) // 50]])
     smooth = _smoothness(
         grid.numbers[np.ix_(body[:: 1 + len(body) // 20], axis.columns[np.argsort(axis.values)])]
     )
@@ -143,6 +145,19 @@ def _numbered(grid: Grid, wide: Ints, options: ReadOptions) -> Axis | None:
     if not options.points:
         columns = columns[_core(np.nan_to_num(sample[:, columns]))]
     return Axis(-1, columns, np.arange(1.0, len(columns) + 1))
+
+
+def _without_codes(axis: Axis, sample: Floats) -> Axis:
+    """Headings such as V1, V2 number a first or last column of class codes along with the points."""
+    values = sample[:, axis.columns]
+    whole = (values == values.round()).all(axis=0)
+    if len(sample) < 4 or len(whole) < _FEWEST_TO_JUDGE or whole[2:-2].any():
+        return axis
+    # Min-max scaling also leaves whole numbers, but the next band follows them.
+    steps = np.abs(np.diff(values, axis=1)).mean(axis=0)
+    leaps = np.maximum(np.r_[0, steps], np.r_[steps, 0]) > 3 * np.median(steps)
+    kept = ~(whole & leaps & (np.ptp(values, axis=0) > 0))
+    return replace(axis, columns=axis.columns[kept], values=axis.values[kept])
 
 
 def _core(values: Floats) -> slice:

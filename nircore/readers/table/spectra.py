@@ -16,12 +16,13 @@ from nircore.readers.table.axis import is_ordered
 from nircore.readers.table.columns import side_columns
 from nircore.readers.table.grid import Grid
 from nircore.readers.table.layout import Layout, find_layout
+from nircore.readers.table.long import widened
 
 _DECLARED_Y = re.compile(r"\W*(y.?(units?|axis)[\s:=]+|(?:data|mode|units?)\s*[:=]\s*)(.+)", re.IGNORECASE)
 
 
 def table_scans(grid: Grid, options: ReadOptions, account: Account) -> list[Scans]:
-    layout = find_layout(grid, options, account)
+    layout = find_layout(widened(grid, account), options, account)
     check_size(len(layout.lines), len(layout.axis.columns), "it")
     if pairs := _pairs(layout, account):
         return pairs
@@ -141,6 +142,8 @@ def _y_unit(layout: Layout) -> str:
 def _result_only(scans: Scans) -> Scans:
     """An export whose columns are quantities holds one spectrum: its result, not the raw signals."""
     names = scans.columns.get(headings.HEADING, [])
+    if "title" in scans.columns and all(re.fullmatch(r"\[.*\]|", name) for name in names):  # a line of units
+        names = [" ".join(words).strip() for words in zip(scans.columns["title"], names, strict=False)]
     # A alone is absorbance beside a stated axis unit, but a name among B and C.
     alone = len(names) == 1 and scans.axis_unit
     kinds = [units.y_unit(name) if len(name) > 1 or alone else "" for name in names]
