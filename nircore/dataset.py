@@ -152,7 +152,7 @@ class Dataset:
         if len(self.classes) < at_least:
             raise NircoreError(
                 f"{self.name} has only one class, '{self.classes[0]}', and telling classes apart needs two: "
-                "add another class, or use simca to ask whether a sample is genuine."
+                "add another class, or train a simca model to ask whether a sample is genuine."
             )
 
     def to_state(self) -> State:

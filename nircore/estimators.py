@@ -13,6 +13,7 @@ from nircore.arrays import Floats, Ints
 from nircore.dataset import Dataset
 from nircore.recipe import Pipeline, Recipe, resolve
 from nircore.settings import Method
+from nircore.splits import Validation
 from nircore.steps import STEPS, Chain, Given
 
 
@@ -69,7 +70,7 @@ class RecipeClassifier(ClassifierMixin, _Declared):
             spectra, axis, labels=self.classes_.astype(str)[codes], groups=groups, batches=batches, name="y"
         )
         self.order_ = _order(axis)
-        self.pipeline_ = Pipeline.fit(self._recipe(), data, self.seed)
+        self.pipeline_ = Pipeline.fit(self._recipe(), data, Validation.parse({"seed": self.seed}).seed)
         self.classes_ = self.classes_[self.classes_.astype(str) != ""]
         self.columns_ = [data.classes.index(name) for name in self.classes_.astype(str)]
         return self

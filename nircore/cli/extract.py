@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from nircore import axes, imaging
+from nircore.cli.reading import prepare
 from nircore.dataset import Dataset
 from nircore.errors import count
 from nircore.imaging.datasets import pixels_of
@@ -46,6 +47,7 @@ def extract(
     """Write the mean spectrum of each object in hyperspectral images."""
     choices = {"band": band, "threshold": threshold, "background": background, "min_size": min_size}
     settings = imaging.Segmentation.parse(choices | {"trim": trim, "split": split})
+    prepare(output, [*cubes, *filter(None, (white, dark))])
     tables, quiet = [], []
     with TemporaryDirectory() as scratch:
         places = [

@@ -22,6 +22,7 @@ from nircore.readers.plain import write_table
 from nircore.readers.repeats import suspected_repeats
 
 Command = Callable[..., None]
+_OUTPUTS = ("output", "out", "report")  # the parameters that name a file to write
 _PATHS = Annotated[list[Path], typer.Argument(metavar="PATH", help="Files, folders or zips of spectra.")]
 
 
@@ -38,7 +39,11 @@ def reads_data(command: Command | None = None, *, validates: bool = True) -> Any
     @wraps(command)
     def with_data(paths: list[Path], **arguments: Any) -> None:
         options = ReadOptions.parse({name: arguments.pop(name) for name in ReadOptions.model_fields})
-        reading = reading_of([match for path in paths for match in _matches(path)], options, _progress())
+        paths = [match for path in paths for match in _matches(path)]
+        inputs = [*paths, arguments.get("model_file"), options.sample_sheet]
+        for target in filter(None, map(arguments.get, _OUTPUTS)):
+            prepare(target, [Path(path) for path in inputs if path])
+        reading = reading_of(paths, options, _progress())
         for note in reading.data.notes:
             typer.echo(note, err=True)
         data = _with_repeats_joined(reading.data) if validates and not options.group else reading.data
@@ -52,6 +57,15 @@ def reads_data(command: Command | None = None, *, validates: bool = True) -> Any
     with_data.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
     with_data.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return with_data
+
+
+def prepare(output: Path, inputs: list[Path]) -> None:
+    """Make the output's folder. Checked before the work begins, which may take long."""
+    if output.is_dir():
+        raise NircoreError(f"{output} is a folder. Name a file to write.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise NircoreError(f"{output} is being read, and writing over it would lose it. Choose another name.")
+    output.parent.mkdir(parents=True, exist_ok=True)
 
 
 def _option(name: str) -> Parameter:
@@ -151,7 +165,5 @@ def convert(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.csv", help="A .csv or .xlsx file.")],
 ) -> None:
     """Write any files as one plain table."""
-    if output.is_dir():
-        raise NircoreError(f"{output} is a folder. Give -o the name of a file, such as spectra.csv.")
     write_table(data, output)
     typer.echo(f"Wrote {count(len(data), 'spectrum', 'spectra')} to {output}.", err=True)

@@ -8,7 +8,6 @@ import typer
 from nircore import archive
 from nircore.cli import options, output
 from nircore.cli.reading import reads_data
-from nircore.cli.train import writable
 from nircore.dataset import Dataset
 from nircore.report import Reporting, comparison_report, validation_report, winner_job
 from nircore.studies import Study
@@ -19,7 +18,7 @@ def report(
     data: Dataset,
     out: Annotated[
         Path,
-        typer.Option("--output", "-o", metavar="OUT.html", callback=writable, help="The report to write."),
+        typer.Option("--output", "-o", metavar="OUT.html", help="The report to write."),
     ],
     recipes: options.RecipeNames = None,
     changes: options.Changes = None,

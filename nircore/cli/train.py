@@ -8,17 +8,10 @@ import typer
 from nircore.cli import options, output
 from nircore.cli.reading import reads_data
 from nircore.dataset import Dataset
-from nircore.errors import NircoreError, count
+from nircore.errors import count
 from nircore.evaluation import outcomes
 from nircore.evaluation.training import Training
 from nircore.model.model import HOLDS_SPECTRA
-
-
-def writable(path: Path) -> Path:
-    """Checked before the work begins, which may take long."""
-    if path.is_dir() or not path.absolute().parent.is_dir():
-        raise NircoreError(f"{path} cannot be written: name a file in a folder that exists.")
-    return path
 
 
 @reads_data
@@ -26,9 +19,7 @@ def train(
     data: Dataset,
     out: Annotated[
         Path,
-        typer.Option(
-            "--output", "-o", metavar="MODEL.nircore", callback=writable, help="The model to write."
-        ),
+        typer.Option("--output", "-o", metavar="MODEL.nircore", help="The model to write."),
     ],
     recipe: options.RecipeName = "auto",
     changes: options.Changes = None,

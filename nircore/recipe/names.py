@@ -64,9 +64,9 @@ def named(name: str) -> Recipe:
 
 
 def resolve(recipe: str | Path | Recipe) -> Recipe:
-    """A recipe from itself, its name or its JSON file."""
-    if isinstance(recipe, Recipe):
-        return recipe
+    """A recipe from itself, its name, its JSON file or that file's content."""
+    if not isinstance(recipe, str | Path):
+        return recipe if isinstance(recipe, Recipe) else Recipe.parse(recipe)
     if recipe not in NAMED and Path(recipe).is_file():
         return Recipe.from_text(Path(recipe).read_bytes(), Path(recipe).name)
     return named(str(recipe).lower())

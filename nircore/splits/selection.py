@@ -38,7 +38,9 @@ def max_min(table: Floats, y: Ints, quota: Ints) -> Bools:
 
 def spanning_test(spectra: Floats, y: Ints, groups: Ints, share: float, use_labels: bool) -> Bools:
     """(n,) held-out rows: about `share` of each class's groups. SPXY if `use_labels`, else Kennard-Stone."""
-    classes = class_counts(y, groups).argmax(axis=1)
+    member = class_counts(y, groups) > 0
+    # Batches that hold several classes are a stratum of their own.
+    classes = np.where(member.sum(axis=1) > 1, member.shape[1], member.argmax(axis=1))
     if len(classes) > MAX_SPECIMENS:
         raise NircoreError(
             f"Kennard-Stone and SPXY take at most {MAX_SPECIMENS:,} specimens, not {len(classes):,}. "

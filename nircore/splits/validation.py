@@ -37,6 +37,7 @@ _TEST = {
     "验证集",
     "预测集",
 }
+_APART = "If rows that share a name or group are separate specimens, use --group none."
 
 
 class Split(NamedTuple):
@@ -143,8 +144,15 @@ class _Planner:
             )
         marked = np.isin(marks, [*_TEST])
         test = marked & ~np.isin(self.specimens, self.specimens[~marked])
-        if marked.all() or not test.any():
+        if marked.all() or not marked.any():
             raise NircoreError("The split column must mark some specimens as train, and others as test.")
+        if not test.any():
+            raise NircoreError(
+                "Every test row's specimen has training rows too, as does "
+                f"{self.data.samples[self.rows[marked.argmax()]]}. {_APART}"
+            )
+        if unseen := [self.data.classes[code] for code in np.setdiff1d(self.y, self.y[~test])]:
+            self.notes.append(f"Tested but never learnt, having no training rows: {listing(unseen, 10)}.")
         if (moved := self.data.samples[self.rows[marked & ~test]]).size:
             self.notes.append(f"Not tested, as their specimen has training rows too: {listing(moved)}.")
         return test
@@ -152,10 +160,13 @@ class _Planner:
     def _note_classes(self, tested: Bools) -> None:
         untested = [name for code, name in enumerate(self.data.classes) if code not in self.y[tested]]
         cause = "no test rows" if self.validation.scheme == "given" else "only one specimen"
+        advice = "Mark some as test." if self.validation.scheme == "given" else "Measure more specimens."
+        if self.validation.scheme != "given" and self.specimens.max() + 1 < len(self.rows):
+            advice += f" {_APART}"
         if len(self.data.classes) - len(untested) < min(2, len(self.data.classes)):
             raise NircoreError(
                 f"Too few classes can be validated, because {listing(untested)} "
-                f"{'has' if len(untested) == 1 else 'have'} {cause}. Measure more specimens."
+                f"{'has' if len(untested) == 1 else 'have'} {cause}. {advice}"
             )
         if untested:
             self.notes.append(f"Trained on but not validated, having {cause}: {listing(untested, 10)}.")

@@ -63,3 +63,15 @@ def test_unlabelled_rows_take_no_part():
     plan = Validation().plan(data)
     assert all(3 not in [*split.train, *split.test] for split in plan.splits)
     assert plan.notes == ("1 spectrum without a label took no part.",)
+
+
+@pytest.mark.parametrize("scheme", ["kennard-stone", "spxy"])
+def test_spanning_splits_hold_out_batches_that_mix_classes(scheme):
+    data = simulated((15, 15, 15)).changed(batches=(np.arange(45) % 2).astype(str))
+    (split,) = Validation(scheme=scheme).plan(data).splits
+    assert len(set(data.batches[split.test])) == len(set(data.batches[split.train])) == 1
+
+
+def test_a_class_with_only_test_rows_is_named():
+    data = simulated((4, 4, 4)).changed(split=np.array(["train", "test"] * 4 + ["test"] * 4))
+    assert f"no training rows: {data.classes[2]}." in Validation(scheme="given").plan(data).notes[0]

@@ -75,7 +75,7 @@ def test_train_then_predict(folder, capsys):
     ("arguments", "cause"),
     [
         (["predict", "lots.csv", "today.csv", "-o", "out.csv"], "lots.csv is not a nircore model file"),
-        (["train", "lots.csv", "-o", "absent/out.csv"], "cannot be written"),
+        (["train", "lots.csv", "-o", "."], "is a folder"),
         (["report", "lots.csv", "--recipe", "best", "-o", "out.csv"], "no recipe called 'best'"),
     ],
 )
