@@ -34,7 +34,8 @@ _AXIS = re.compile(
     r"wave.?(len|num)|wellen|lambda|λ|raman.?shift|波长|波数|^#?(w[ln]|wvl|wave)$|^x.?axis|^axis(?!.?unit)"
 )
 _SUMMARY = re.compile(
-    r"(grand)?total|sum|mean|average|avg|median|min|max|sd|stde?v?|平均值?|均值|[合总]计|标准差"
+    r"(grand)?total|sum|mean|average|avg|median|min|max|"
+    r"r?sd|std(d?ev)?|standarddeviation|平均值?|均值|[合总]计|标准差"
 )
 _RAW_SIGNAL = re.compile(
     r"signal|intensity|reference|dark|white|background|counts|radiance|rad\.|pixel|参[比考]|背景|强度|信号"

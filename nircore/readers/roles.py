@@ -15,6 +15,7 @@ from nircore.readers.scans import Account
 NONE, REPEATS = "none", "repeats"
 _SPLITS = {"train": "train", "training": "train", "calibration": "train", "cal": "train", "训练集": "train"}
 _SPLITS |= {"test": "test", "testing": "test", "validation": "test", "val": "test", "测试集": "test"}
+_SURELY_CLASSES = re.compile("label|class|类别|标签")
 _NOT_CLASSES = re.compile(
     r"operator|user|date|day|time|instrument|note|comment|remark|unit|title|操作|日期|备注"
 )
@@ -103,8 +104,8 @@ def _holds_names(cells: list[str]) -> bool:
 def _recognised(rows: Rows, role: str, taken: set[str], account: Account) -> str:
     names = [name for name in headings.matching(role, rows.columns) if name not in taken]
     if role == "split":
-        places: list[str] = [name for name in ("folder:1", "folder") if name in rows.derived][:1]
-        places += ["file"] * (len(set(rows.stems)) > 1)
+        folders = [name for name in ("folder:1", "folder") if name in rows.derived][:1]
+        places = [*folders, *["file"] * (len(set(rows.stems)) > 1)]
         names = [name for name in names + places if _holds_splits(rows.cells(name)) or name == role]
     if role == "label":
         names = _label_columns(rows, names)
@@ -130,7 +131,9 @@ def _label_columns(rows: Rows, names: list[str]) -> list[str]:
         is_coordinate = key == "y" and "x" in map(headings.key, rows.columns)
         # In an instrument's export, ORIGIN is its maker and Type its mode.
         is_setting = key in ("origin", "type") and len(set(cells)) == 1 and len(set(rows.files)) == len(rows)
-        return key == "label" or (_could_label(cells) and not (is_coordinate or is_setting))
+        return bool(_SURELY_CLASSES.search(key)) or (
+            _could_label(cells) and not (is_coordinate or is_setting)
+        )
 
     def is_idle(name: str) -> bool:
         distinct = len(set(rows.columns[name]))
@@ -193,8 +196,7 @@ def _may_label(source: str, rows: Rows) -> bool:
     if source in ("", NONE) or re.fullmatch(r"part:1-\d", source) or _NOT_CLASSES.search(source.lower()):
         return False
     cells = rows.cells(source)
-    coded = source in rows.columns and _has_codes(cells)
-    return (coded or _has_words(cells)) and _holds_classes(cells, each=4)
+    return (source in rows.columns or _has_words(cells)) and _holds_classes(cells, each=4)
 
 
 def _has_codes(cells: list[str]) -> bool:

@@ -59,7 +59,7 @@ def test_a_class_only_in_the_test_set_gets_its_own_row():
     figures = summary.to_json(result)
     assert (sum(figures["confusion"][2]), figures["confusion"][2][2]) == (12, 0)
     assert figures["balanced_accuracy"] == pytest.approx(2 / 3)
-    assert "Never predicted" in figures["notes"][0]
+    assert "never learnt" in figures["notes"][0]
 
 
 def test_the_permutation_test_tells_signal_from_luck():

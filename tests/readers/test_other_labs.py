@@ -126,6 +126,25 @@ def test_sample_sheets_unheaded_of_other_files_or_of_specimens(tmp_path, sheet):
     assert read(tmp_path).labels.tolist() == list("aaaabb")
 
 
+def test_a_second_table_with_another_axis_is_refused(reread):
+    with pytest.raises(NircoreError, match="row 8 is a second axis"):
+        reread([*table(id=list("uvwxyz")), ["id", *(AXIS + 1)], ["t", *spectra(1)[0]]])
+
+
+def test_many_small_numbered_classes_are_no_measurement(reread):
+    assert len(reread(table(12, Class=[*range(6)] * 2)).classes) == 6
+
+
+def test_closing_statistics_are_left_out(reread):
+    assert len(reread(table(8, sample=[*"uvwxyz", "Std. Dev.", "RSD"]))) == 6
+
+
+def test_rough_rows_under_numbered_headings_are_a_stated_guess(reread):
+    rows = np.random.default_rng(0).normal(size=(30, 10)).tolist()
+    data = reread([["", *(f"s{n}" for n in range(10))], *([n, *row] for n, row in enumerate(rows))])
+    assert "--layout" in data.notes[0]
+
+
 def test_jcamp_pages(tmp_path):
     text = (
         "##TITLE=run\n##JCAMP-DX=5.01\n##NTUPLES=INFRARED SPECTRUM\n##SYMBOL=X, Y, T\n##VAR_DIM=4, 4, 2\n"

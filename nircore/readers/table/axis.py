@@ -52,7 +52,8 @@ class Axis:
     @property
     def evidence(self) -> float:
         # Headings such as s1, s2 or V1, V2 number samples as often as points.
-        return (3 if self.physical else not self.decorated) + self.regular + min(self.roles, 2) + self.named
+        kind = 3 + self.named if self.physical else (not self.decorated) * (1 + self.named)
+        return kind + self.regular + min(self.roles, 2)
 
 
 def candidate(grid: Grid, line: int, filled: Ints) -> Axis | None:

@@ -52,7 +52,7 @@ def find_layout(grid: Grid, options: ReadOptions, account: Account) -> Layout:
     best, margin = ranked[0], ranked[0].score - ranked[1].score if len(ranked) > 1 else np.inf
     if margin < 0.5:
         raise Ambiguous("its spectra could be its rows or its columns. Say which with --layout.", "layout")
-    if margin < 1.5:
+    if margin < 1.5 or (best.axis.decorated and best.score < 4):  # rough rows under s1, s2 may be bands
         account.assume(
             "layout", f"Each {best.grid.line} was taken for a spectrum.", "Which way do the spectra lie?"
         )

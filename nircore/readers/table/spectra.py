@@ -55,6 +55,7 @@ def _spectrum_lines(layout: Layout, account: Account) -> Ints:
     repeats = (grid.numbers[np.ix_(lines, axis.columns[:5])] == axis.values[:5]).all(axis=1) & (
         axis.line >= 0
     )
+    _check_one_axis(layout, lines[~repeats])
     kept = lines[(filled >= max(2, filled.max() // 10)) & ~repeats].tolist()
     while len(kept) > 1 and _is_summary(grid.row(kept[-1]), layout):
         kept.pop()
@@ -69,6 +70,16 @@ def _spectrum_lines(layout: Layout, account: Account) -> Ints:
     if named:
         account.notes.append(f"Left out, as holding no spectrum: {grid.line} {listing(named)}.")
     return np.array(kept)
+
+
+def _check_one_axis(layout: Layout, lines: Ints) -> None:
+    """Tables pasted one under another may each have an axis of their own."""
+    grid, axis = layout.grid, layout.axis
+    ends = grid.numbers[np.ix_(lines, axis.columns[[0, -1]])]
+    alike = lines[np.isclose(ends, axis.values[[0, -1]], rtol=0.05).all(axis=1)]
+    if axis.physical and len(axis.values) > 8 and len(alike) <= len(lines) / 2:
+        for line in (line for line in alike if is_ordered(grid.numbers[line, axis.columns])):
+            raise NircoreError(f"{grid.line} {line + 1} is a second axis. Put each table in its own file.")
 
 
 def _is_summary(cells: list[str], layout: Layout) -> bool:
