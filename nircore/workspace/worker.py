@@ -60,7 +60,7 @@ class LocalWorker:
             self._holds = data.fingerprint
             while (reply := pickle.load(process.stdout))[0] == "progress":
                 context.report(reply[1])
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):  # ValueError: the pipe was closed
             self.interrupt()
             raise NircoreError(
                 "The worker process ended unexpectedly, most often for lack of memory. Close other "
@@ -73,7 +73,8 @@ class LocalWorker:
     def interrupt(self) -> None:
         with self._lock:
             if self._process:
-                self._process.kill()
+                with suppress(OSError), self._process:  # leaving closes the pipes, and waits
+                    self._process.kill()
                 self._process.wait()
 
 
