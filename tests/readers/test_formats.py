@@ -136,3 +136,10 @@ def test_a_sheet_past_the_limit_is_refused_from_its_extent(tmp_path):
     book.save(tmp_path / "w.xlsx")
     with pytest.raises(NircoreError, match="past the limit of 400,000,000"):
         read(tmp_path / "w.xlsx")
+
+
+@pytest.mark.parametrize("title", [b"/*** Spectra Vista SIG Data ***/", b"File Version;BWSpec4"])
+def test_an_export_of_raw_signals_is_refused_and_not_read_as_several_spectra(tmp_path, title):
+    lines = b"".join(b"\n%d 1000 %d 0.5" % (400 + i, 500 + i) for i in range(20))
+    with pytest.raises(NircoreError, match="export, which nircore cannot read"):
+        read_bytes(tmp_path, title + lines)

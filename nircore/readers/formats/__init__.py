@@ -25,6 +25,13 @@ _MODULES = (
     "text",
 )
 FORMATS: list[Format] = [import_module(f"{__name__}.{name}").FORMAT for name in _MODULES]
+# Text that would pass for a table, though its columns are one spectrum's raw signals.
+_RAW_EXPORT = "it is a {} export, which nircore cannot read. Export its axis and result as two columns."
+_REFUSED = {
+    b"ENVI": "it is a hyperspectral image. Open it on the Images page or with nircore extract.",
+    b"/*** Spectra Vista": _RAW_EXPORT.format("Spectra Vista"),
+    b"File Version;BW": _RAW_EXPORT.format("B&W Tek"),
+}
 _DAMAGE = (ValueError, LookupError, ArithmeticError, EOFError, struct.error, zlib.error, zipfile.BadZipFile)
 
 
@@ -37,8 +44,9 @@ def format_of(source: Source) -> Format:
         ) from error
     if not head:
         raise NircoreError("it is empty. Export the spectra again.")
-    if head.startswith(b"ENVI"):
-        raise NircoreError("it is a hyperspectral image. Open it on the Images page or with nircore extract.")
+    for start, cause in _REFUSED.items():
+        if head.startswith(start):
+            raise NircoreError(cause)
     for known in FORMATS:
         if known.claims(head, source.suffix):
             return known
