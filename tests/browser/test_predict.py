@@ -56,11 +56,8 @@ def test_predict_opens_on_an_example_and_refuses_what_does_not_fit(app, tmp_path
 
 def test_one_class_is_validated_and_saved_with_simca(app, tmp_path):
     app.open().upload(written(simulated((25,)), tmp_path / "genuine.csv")).click("Use these spectra")
-    if "Load it anyway" in app.text():
-        app.click("Load it anyway")
-    app.go("Train").see("use simca").choose("Classifier", "DD-SIMCA").click("Train").see(
-        "Genuine lots pass"
-    ).settle()
+    app.go("Train").see("train a simca model").choose("Classifier", "DD-SIMCA")
+    app.click("Train").see("Genuine lots pass").settle()
     assert [name for _, name in app.traces()] == ["Accepted as class 0", "class 0"]
     app.click("Save model").see("Saved as genuine")
     assert b"acceptance area of class 0" in app.download("Report")
