@@ -1,5 +1,7 @@
 """Spectral axes: their units, conversion between them, and resampling."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from nircore.arrays import Floats
@@ -55,4 +57,4 @@ def segments(axis: Floats) -> list[slice]:
     padded = np.concatenate([[np.inf], steps, [np.inf]])
     gaps = (steps > 3 * np.minimum(padded[:-2], padded[2:])) & (steps > 3 * np.median(padded))
     edges = [0, *(np.flatnonzero(gaps) + 1).tolist(), len(axis)]
-    return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]
+    return [slice(start, stop) for start, stop in pairwise(edges)]
