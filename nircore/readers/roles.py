@@ -11,10 +11,9 @@ from nircore.readers.options import ReadOptions
 from nircore.readers.repeats import MOST_SCANS
 from nircore.readers.rows import Rows
 from nircore.readers.scans import Account
+from nircore.splits.validation import SIDES
 
 NONE, REPEATS = "none", "repeats"
-_SPLITS = {"train": "train", "training": "train", "calibration": "train", "cal": "train", "训练集": "train"}
-_SPLITS |= {"test": "test", "testing": "test", "validation": "test", "val": "test", "测试集": "test"}
 _SURELY_CLASSES = re.compile("label|class|类别|标签")
 _NOT_CLASSES = re.compile(
     r"operator|user|date|day|time|instrument|note|comment|remark|unit|title|操作|日期|备注"
@@ -51,7 +50,7 @@ def assign(rows: Rows, options: ReadOptions, account: Account) -> dict[str, Any]
     ):
         account.understood["group"] = ""  # by name
     if sources["split"] in rows.derived and sources["split"] not in rows.columns:
-        found["split"] = [_SPLITS[place.lower()] for place in found["split"]]
+        found["split"] = [SIDES[place.lower()] for place in found["split"]]
     columns = {
         name: cells for name, cells in rows.columns.items() if name not in sources.values() and any(cells)
     }
@@ -120,7 +119,7 @@ def _recognised(rows: Rows, role: str, taken: set[str], account: Account) -> str
 
 
 def _holds_splits(cells: list[str]) -> bool:
-    return {cell.lower() for cell in cells} <= set(_SPLITS)
+    return {cell.lower() for cell in cells} <= set(SIDES)
 
 
 def _label_columns(rows: Rows, names: list[str]) -> list[str]:

@@ -23,20 +23,9 @@ SCHEMES = {
     "spxy": "SPXY",
     "given": "The file's own split",
 }
-_TRAIN = {"train", "training", "cal", "calibration", "训练", "训练集", "校正", "校正集", "建模集"}
-_TEST = {
-    "test",
-    "testing",
-    "val",
-    "valid",
-    "validation",
-    "prediction",
-    "测试",
-    "测试集",
-    "验证",
-    "验证集",
-    "预测集",
-}
+_TRAIN = ("train", "training", "cal", "calibration", "训练", "训练集", "校正", "校正集", "建模集")
+_TEST = ("test", "testing", "val", "valid", "validation", "测试", "测试集", "验证", "验证集", "预测集")
+SIDES = dict.fromkeys(_TRAIN, "train") | dict.fromkeys((*_TEST, "prediction"), "test")
 _APART = "If rows that share a name or group are separate specimens, use --group none."
 
 
@@ -136,13 +125,13 @@ class _Planner:
             raise NircoreError(
                 f"{self.data.name} has no 'split' column. Add one, or choose another validation."
             )
-        marks = np.char.lower(np.char.strip(self.data.split[self.rows]))
-        if (odd := ~np.isin(marks, [*_TRAIN, *_TEST])).any():
+        marks = np.array([SIDES.get(mark.strip().lower(), "") for mark in self.data.split[self.rows]])
+        if (odd := marks == "").any():
             row = self.rows[odd.argmax()]
             raise NircoreError(
                 f"{self.data.samples[row]} has the split '{self.data.split[row]}'. Write train or test."
             )
-        marked = np.isin(marks, [*_TEST])
+        marked = marks == "test"
         test = marked & ~np.isin(self.specimens, self.specimens[~marked])
         if marked.all() or not marked.any():
             raise NircoreError("The split column must mark some specimens as train, and others as test.")
