@@ -106,3 +106,16 @@ def test_two_processes_share_a_workspace():
     workspace = Workspace.local()
     assert len({workspace.dataset(stored.key).fingerprint for stored in workspace.datasets()}) == 25
     assert len({tuple(archive.read(path, "model")["content"]) for path in workspace.models()}) == 50
+
+
+def test_a_write_outwaits_a_reader_that_blocks_it_as_on_windows(monkeypatch):
+    refusals, rename = [PermissionError(errno.EACCES, "in use")] * 2, os.replace
+
+    def blocked(*paths):
+        if refusals:
+            raise refusals.pop()
+        rename(*paths)
+
+    monkeypatch.setattr(os, "replace", blocked)
+    Workspace.local().set("choice", 1)
+    assert (Workspace.local().get("choice"), refusals) == (1, [])
