@@ -19,11 +19,11 @@ COMMANDS = (
     "inspect lots.csv",
     "convert lots.csv -o out.csv",
     "evaluate lots.csv --recipe plsda",
-    "evaluate lots.csv --recipe auto",
+    "evaluate lots.csv --recipe auto --validation holdout --repeats 1",
     "compare lots.csv --recipe plsda --recipe lda",
-    "train lots.csv -o model.nircore",
+    "train lots.csv --recipe plsda -o model.nircore",
     "predict model.nircore lots.csv -o out.csv",
-    "report lots.csv -o out.html",
+    "report lots.csv --recipe plsda -o out.html",
 )
 
 

@@ -54,7 +54,7 @@ class Pipeline:
             if samples is None
             else samples
         )
-        size = max(_BLOCK_VALUES // spectra.shape[1], 256)
+        size = max(_BLOCK_VALUES // spectra.shape[1], self.recipe.classifier.block_rows)
         parts = [slice(start, start + size) for start in range(0, len(spectra), size)]
         inputs = (self.chain.apply(spectra[part], names[part]) for part in parts)
         return np.concatenate(

@@ -27,6 +27,7 @@ class Auto(Classifier):
     title = "Auto"
     keeps_spectra = True
     preprocesses = True
+    block_rows = 4096  # each call preprocesses the landmarks again
 
     def fit(self, train: Training) -> Fit:
         problem = Problem.of(train.y, train.groups)
