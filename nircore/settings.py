@@ -76,7 +76,7 @@ class Method(Settings):
         """The title, with the settings that differ from their defaults."""
         fields = type(self).model_fields
         changes = [
-            f"{(field.title or name).lower()} {getattr(self, name)}"
+            f"{(field.title or name).lower()} {_in_words(getattr(self, name))}"
             for name, field in fields.items()
             if getattr(self, name) != field.default
         ]
@@ -108,6 +108,12 @@ def digest(*parts: Any) -> str:
     """A short, stable key for JSON values and settings."""
     text = json.dumps(parts, sort_keys=True, default=Settings.to_json)
     return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def _in_words(value: object) -> object:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "tuned" if value is None else f"{value:g}" if isinstance(value, float) else value
 
 
 def _sentence(error: ValidationError, owner: str) -> str:

@@ -168,7 +168,8 @@ def test_the_elm_survives_as_many_rows_as_units():
 
 
 def test_declarations_do_not_import_torch():
-    code = "import sys, nircore.classifiers as c; c.DrugCnn().cost(9, 9, 2); sys.exit('torch' in sys.modules)"
+    code = "import sys, nircore.classifiers.networks as n; n.DrugCnn().cost(9, 9, 2); "
+    code += "sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
