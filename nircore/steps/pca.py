@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from nircore.arrays import Floats, State
-from nircore.steps.base import Given, Step
+from nircore.steps.base import Given, Step, row_blocks
 
 
 class PCA(Step):
@@ -34,7 +34,8 @@ class PCA(Step):
         }
 
     def apply(self, state: State, spectra: Floats) -> Floats:
-        return (spectra - state["mean"]) @ state["loadings"]
+        blocks = row_blocks(*spectra.shape, 2**17)  # centred within the processor's cache
+        return np.concatenate([(spectra[rows] - state["mean"]) @ state["loadings"] for rows in blocks])
 
 
 def principal_axes(centred: Floats, most: int) -> tuple[Floats, Floats]:
