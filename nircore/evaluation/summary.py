@@ -52,10 +52,12 @@ def grade(result: Result, low: float | None = None) -> Grade:
         return Grade(
             "weak", f"Weak evidence: the true figure may be as low as {percent(low)}. {_advice(result)}"
         )
-    if low < 0.9 or sensitivity[worst] < 0.85:
+    if low < 0.9:
         return Grade(
             "fair", f"Promising, but the true figure may be as low as {percent(low)}. {_advice(result)}"
         )
+    if sensitivity[worst] < 0.85:
+        return Grade("fair", f"Promising overall, but only {weakest}.")
     return Grade("strong", f"Strong: very likely above {percent(low)} on specimens like these.")
 
 
