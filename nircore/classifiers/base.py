@@ -97,6 +97,7 @@ class Classifier(Method):
     keeps_spectra: ClassVar[bool] = False  # whether the state holds training spectra
     preprocesses: ClassVar[bool] = False  # whether it chooses its own preprocessing
     block_rows: ClassVar[int] = 256  # the fewest rows worth a call of `scores`
+    long_tailed: ClassVar[bool] = False  # whether its scores are differences of squared distances
     min_classes: ClassVar[int] = 2
     explanations: ClassVar[tuple[str, ...]] = ()  # what `attribute` offers; the first ranks bands
 

@@ -18,28 +18,43 @@ def softmax(logits: Floats) -> Floats:
 
 
 def probabilities(state: State, scores: Floats) -> Floats:
-    return softmax(state["slope"] * scores + state["offsets"])
+    return softmax(evidence(state, scores) + state["offsets"])
 
 
-def calibrate(scores: Floats, y: Ints, specimens: Ints, shifts: bool) -> State:
+def evidence(state: State, scores: Floats) -> Floats:
+    """Scores on the scale of log odds."""
+    return state["slope"] * _tamed(scores, state["knee"])
+
+
+def calibrate(scores: Floats, y: Ints, specimens: Ints, shifts: bool, tame: bool = False) -> State:
     """Fit on the rows of (n, classes) `scores` that are not NaN. Offsets stay 0 unless `shifts`."""
     known, classes = ~np.isnan(scores).any(axis=1), scores.shape[1]
     if classes < 2 or not known.any():
-        return {"slope": 1.0, "offsets": np.zeros(classes)}
+        return {"knee": 0.0, "slope": 1.0, "offsets": np.zeros(classes)}
     scores, y = scores[known], y[known]
+    knee = float(np.median(np.diff(np.sort(scores, axis=1)[:, -2:]))) if tame else 0.0
+    scores = _tamed(scores, knee)
     scores = scores - scores.mean(axis=1, keepdims=True)
-    scale, evidence = scores.std() or 1.0, len(np.unique(specimens[known]))
+    scale, m = scores.std() or 1.0, len(np.unique(specimens[known]))
     # Platt's soft targets: m specimens all classed rightly support odds of m + 1 to 1, not certainty.
     # The doubt goes to the nearest rival; spread over far classes, it would flatten the slope.
-    doubt, own = 1 / (evidence + 2), np.eye(classes)[y]
+    doubt, own = 1 / (m + 2), np.eye(classes)[y]
     rival = np.eye(classes)[np.where(own > 0, -np.inf, scores).argmax(axis=1)]
     targets = (1 - doubt) * own + doubt * rival
-    weights = balanced_weights(y) * evidence / len(y)
+    weights = balanced_weights(y) * m / len(y)
     free = np.flatnonzero(np.bincount(y, minlength=classes)) if shifts else np.arange(0)
     slope, offsets = _newton(scores / scale, targets, weights, free)
     if slope < _MIN_SLOPE:
         slope, offsets = _MIN_SLOPE, np.zeros(classes)
-    return {"slope": float(slope / scale), "offsets": offsets}
+    return {"knee": knee, "slope": float(slope / scale), "offsets": offsets}
+
+
+def _tamed(scores: Floats, knee: float) -> Floats:
+    """Shortfalls from the best score, logarithmic past the `knee`; unchanged if that is 0.
+
+    Squared distances have long tails, and one confident mistake would flatten every other probability.
+    """
+    return -np.log1p((scores.max(axis=1, keepdims=True) - scores) / knee) if knee else scores
 
 
 def _newton(scores: Floats, targets: Floats, weights: Floats, free: Ints) -> tuple[float, Floats]:

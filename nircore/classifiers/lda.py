@@ -18,6 +18,7 @@ class LDA(Classifier):
 
     name = "lda"
     title = "LDA"
+    long_tailed = True
 
     shrinkage: float | None = Field(
         None,

@@ -48,6 +48,7 @@ class PLSDA(Classifier):
 
     name = "plsda"
     title = "PLS-DA"
+    long_tailed = True
     citation = "Improved kernel PLS, through ikpls"
     explanations = ("VIP", "coefficients")
 

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from nircore.arrays import Floats, Ints, State
+from nircore.classifiers import calibration
 from nircore.explain import masking
 from nircore.recipe import Pipeline
 from nircore.steps import Chain, Step
@@ -62,9 +63,10 @@ class Attributor:
     def _evidence(self, x: Floats, y: Ints) -> Floats:
         """(n,) calibrated log odds of each row's class against the mean of the others, less a constant."""
         scores = self.pipeline.recipe.classifier.scores(self.pipeline.state, self.tail.apply(x))
+        scores = calibration.evidence(self.pipeline.calibrator, scores)
         own = scores[np.arange(len(y)), y]
         others = (scores.sum(axis=1) - own) / max(scores.shape[1] - 1, 1)
-        return self.pipeline.calibrator["slope"] * (own - others)
+        return own - others
 
     def _used(self) -> Ints:
         """The bands that can reach the classifier."""

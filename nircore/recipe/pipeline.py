@@ -43,7 +43,10 @@ class Pipeline:
         train = Training(spectra.spectra, data.y, data.specimens, spectra.axis, batches, seed, report)
         tail, fit = _fit_tail(recipe, train)
         held_out = _scores_without_selection_bias(recipe, train) if recipe.band_ranker else fit.held_out
-        calibrator = calibration.calibrate(held_out, train.y, train.specimens, recipe.classifier.shifts)
+        method = recipe.classifier
+        calibrator = calibration.calibrate(
+            held_out, train.y, train.specimens, method.shifts, method.long_tailed
+        )
         chain, seconds = Chain(recipe.steps, head.states + tail.states), time.perf_counter() - start
         return cls(recipe, data.classes, data.axis, chain, fit.state, calibrator, fit.details, seconds)
 

@@ -82,9 +82,19 @@ def test_calibration_agrees_with_a_general_optimiser_and_keeps_the_order():
     scores = np.eye(3)[y] + np.random.default_rng(0).normal(0, 0.5, (30, 3))
     targets = (31 * np.eye(3)[y] + np.eye(3)[(scores - 99 * np.eye(3)[y]).argmax(axis=1)]) / 32
     best = minimize(
-        lambda t: -(targets * np.log(probabilities({"slope": t[0], "offsets": 0}, scores))).sum(), [1]
+        lambda t: -(targets * np.log(probabilities({"knee": 0, "slope": t[0], "offsets": 0}, scores))).sum(),
+        [1],
     )
     state = calibrate(scores, y, np.arange(30), shifts=False)
     assert state["slope"] == pytest.approx(best.x[0], rel=1e-4)
     backwards = probabilities(calibrate(-scores, y, np.arange(30), shifts=False), scores)
     assert (backwards.argmax(axis=1) == scores.argmax(axis=1)).all() and backwards.max() < 0.34
+
+
+def test_one_wild_mistake_does_not_make_every_answer_doubtful():
+    y = np.arange(90) % 3
+    scores = 10 * np.eye(3)[y] + np.random.default_rng(0).normal(size=(90, 3))
+    scores[0] = -3000, 0, -5
+    chances = probabilities(calibrate(scores, y, np.arange(90), shifts=False, tame=True), scores)
+    assert (chances.argmax(axis=1) == scores.argmax(axis=1)).all()
+    assert np.median(chances.max(axis=1)) > 0.75
