@@ -34,7 +34,7 @@ class PCA(Step):
         }
 
     def apply(self, state: State, spectra: Floats) -> Floats:
-        blocks = row_blocks(*spectra.shape, 2**17)  # centred within the processor's cache
+        blocks = row_blocks(len(spectra), spectra.shape[1], 2**17)  # centred within the processor's cache
         return np.concatenate([(spectra[rows] - state["mean"]) @ state["loadings"] for rows in blocks])
 
 
