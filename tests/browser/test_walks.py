@@ -98,7 +98,7 @@ def test_a_sceptic_finds_nothing_stale_lost_or_flattering(visit, tmp_path):
         assert "Weak" in app.text() and "37 specimens" in app.text()
         assert no_result(app.choose("Classifier", "LDA"))
 
-        upload(app, "microplastics_mir.csv").go("Train").choose("Classifier", "PLS-DA")
+        upload(app, "microplastics_mir.csv").go("Train").choose("Classifier", "LDA")
         app.page.get_by_role("button", name="Train").first.click()
         other = app.see("of 5 done").new_tab()
         data = simulated(scans=2, sizes=(9, 9))
