@@ -89,6 +89,10 @@ class Dataset:
             vars(part)["row_digests"] = [self.row_digests[row] for row in np.arange(len(self))[rows]]
         return part
 
+    def labelled(self) -> Self:
+        """The rows that have a label, with no copy if all do."""
+        return self.take(self.y >= 0) if (self.y < 0).any() else self
+
     @cached_property
     def classes(self) -> tuple[str, ...]:
         """The labels in natural order ("2" before "10")."""

@@ -52,7 +52,7 @@ class Model:
     @classmethod
     def of(cls, pipeline: Pipeline, data: Dataset, seed: int = 0) -> Self:
         """Add limits to a pipeline that was fitted on `data`."""
-        labelled = data.take(data.y >= 0) if (data.y < 0).any() else data
+        labelled = data.labelled()
         limits = Limits.fit(labelled, kept_columns(pipeline.recipe.steps, data.axis), seed)
         profiles = Profiles.fit(labelled.spectra[:, limits.columns], labelled.y, labelled.specimens)
         card = Card.of(data, seed)

@@ -12,6 +12,7 @@ from nircore.classifiers.base import Classifier, Fit, Report, Training, balanced
 from nircore.dataset import Dataset
 from nircore.recipe.recipe import Recipe
 from nircore.steps import Chain, Given
+from nircore.steps.base import row_blocks
 from nircore.steps.chain import spectral_length
 
 _BLOCK_VALUES = 500_000  # spectra are scored in blocks that stay in the processor's cache
@@ -33,7 +34,7 @@ class Pipeline:
         """Fit on every labelled row of `data`."""
         start = time.perf_counter()
         data.require_classes(recipe.classifier.min_classes)
-        data = data.take(data.y >= 0) if (data.y < 0).any() else data
+        data = data.labelled()
         data.require_complete()
         length = spectral_length(recipe.steps)
         head, spectra = Chain.fit(
@@ -58,7 +59,7 @@ class Pipeline:
             else samples
         )
         size = max(_BLOCK_VALUES // spectra.shape[1], self.recipe.classifier.block_rows)
-        parts = [slice(start, start + size) for start in range(0, len(spectra), size)]
+        parts = row_blocks(len(spectra), 1, size)
         inputs = (self.chain.apply(spectra[part], names[part]) for part in parts)
         return np.concatenate(
             [self.recipe.classifier.scores(self.state, x) for x in inputs], dtype=np.float64
